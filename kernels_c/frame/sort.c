@@ -1,0 +1,130 @@
+/* A most-significant-digit radix sort. Each pass spreads a run over the range that its keys really
+ * span, so clustered keys cost no wasted passes, and after a pass or two a run fits in cache. */
+#include "frame/sort.h"
+
+#include <string.h>
+
+#include "runtime/memory.h"
+
+enum {
+    SHORT_RUN = 24, /* Runs up to this long are left to insertion sort. */
+    MAX_DIGIT_BITS = 12,
+    MIN_DIGIT_BITS = 5, /* What a run just over SHORT_RUN gets. */
+    MAX_DEPTH = 64 / MIN_DIGIT_BITS + 1,
+    POLL_RUN = 1 << 14,
+};
+
+typedef struct run {
+    uint64_t *keys;
+    uint32_t *rows;
+} run;
+
+static inline run advance(run items, int64_t count) {
+    return (run){items.keys + count, items.rows ? items.rows + count : NULL};
+}
+
+static void copy(run to, run from, int64_t count) {
+    if (to.keys != from.keys) {
+        memcpy(to.keys, from.keys, (size_t)count * sizeof *to.keys);
+        if (to.rows) {
+            memcpy(to.rows, from.rows, (size_t)count * sizeof *to.rows);
+        }
+    }
+}
+
+/* `to` may be `from`. */
+static void insertion_sort(run to, run from, int64_t count) {
+    for (int64_t index = 0; index < count; index++) {
+        uint64_t key = from.keys[index];
+        uint32_t row = from.rows ? from.rows[index] : 0;
+        int64_t place = index;
+        for (; place > 0 && to.keys[place - 1] > key; place--) {
+            to.keys[place] = to.keys[place - 1];
+            if (to.rows) {
+                to.rows[place] = to.rows[place - 1];
+            }
+        }
+        to.keys[place] = key;
+        if (to.rows) {
+            to.rows[place] = row;
+        }
+    }
+}
+
+static inline int bit_width(uint64_t value) {
+    return 64 - __builtin_clzll(value);
+}
+
+/* Sorts `items` into `result`, which is either `items` or `spare`. `ends` has room for the
+ * buckets of this pass and all deeper ones. */
+static wb_status sort_run(run items, run spare, run result, int64_t count, int64_t *ends,
+                          wb_call *call) {
+    if (count >= POLL_RUN) {
+        WB_TRY(wb_call_check(call));
+    }
+    uint64_t low = UINT64_MAX;
+    uint64_t high = 0;
+    for (int64_t index = 0; index < count; index++) {
+        low = items.keys[index] < low ? items.keys[index] : low;
+        high = items.keys[index] > high ? items.keys[index] : high;
+    }
+    if (low == high) {
+        copy(result, items, count);
+        return WB_OK;
+    }
+    int digit_bits = (int)wb_min(MAX_DIGIT_BITS, bit_width((uint64_t)count) + 1);
+    int shift = (int)wb_max(0, bit_width(high - low) - digit_bits);
+    int64_t buckets = (int64_t)((high - low) >> shift) + 1;
+
+    memset(ends, 0, (size_t)buckets * sizeof *ends);
+    for (int64_t index = 0; index < count; index++) {
+        ends[(items.keys[index] - low) >> shift]++;
+    }
+    int64_t total = 0;
+    int64_t largest = 0;
+    for (int64_t bucket = 0; bucket < buckets; bucket++) {
+        int64_t size = ends[bucket];
+        ends[bucket] = total;
+        total += size;
+        largest = wb_max(largest, size);
+    }
+    for (int64_t index = 0; index < count; index++) {
+        uint64_t key = items.keys[index];
+        int64_t place = ends[(key - low) >> shift]++;
+        spare.keys[place] = key;
+        if (items.rows) {
+            spare.rows[place] = items.rows[index];
+        }
+    }
+
+    /* Neighbouring short buckets are finished together, by one insertion sort. */
+    int64_t finished = 0;
+    for (int64_t bucket = 0; largest > SHORT_RUN && bucket < buckets; bucket++) {
+        int64_t begin = bucket ? ends[bucket - 1] : 0;
+        if (ends[bucket] - begin > SHORT_RUN) {
+            insertion_sort(advance(result, finished), advance(spare, finished), begin - finished);
+            WB_TRY(sort_run(advance(spare, begin), advance(items, begin), advance(result, begin),
+                            ends[bucket] - begin, ends + buckets, call));
+            finished = ends[bucket];
+        }
+    }
+    insertion_sort(advance(result, finished), advance(spare, finished), count - finished);
+    return WB_OK;
+}
+
+wb_status wb_keys_sort(uint64_t *keys, uint32_t *rows, int64_t count, wb_call *call) {
+    run items = {keys, rows};
+    if (count <= SHORT_RUN) {
+        insertion_sort(items, items, count);
+        return WB_OK;
+    }
+    WB_SCRATCH(scratch);
+    run spare = {0};
+    int64_t *ends;
+    WB_TAKE(spare.keys, &scratch, count, call);
+    if (rows) {
+        WB_TAKE(spare.rows, &scratch, count, call);
+    }
+    WB_TAKE(ends, &scratch, MAX_DEPTH * wb_min(1 << MAX_DIGIT_BITS, 4 * count), call);
+    return sort_run(items, spare, items, count, ends, call);
+}

@@ -1,0 +1,18 @@
+/* For `*.simd.c` files only. The build defines WB_ISA_NAME and WB_VECTOR_BYTES for each. */
+#pragma once
+
+#include <stdint.h>
+
+#define WB_PASTE_TOKENS(a, b) a##_##b
+#define WB_PASTE(a, b) WB_PASTE_TOKENS(a, b)
+
+/* The name under which this build exports its table. */
+#define WB_VARIANT(name) WB_PASTE(name, WB_ISA_NAME)
+
+/* One register of `type`, which may be loaded from any address that holds a `type`. */
+#define WB_VECTOR(type)                                                                            \
+    type __attribute__((vector_size(WB_VECTOR_BYTES), aligned(sizeof(type)), may_alias))
+
+#define WB_LANES(type) (WB_VECTOR_BYTES / (int)sizeof(type))
+
+#define WB_INLINE static inline __attribute__((always_inline))

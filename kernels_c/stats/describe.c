@@ -1,0 +1,139 @@
+#include "frame/tally.h"
+#include "runtime/pool.h"
+#include "stats/accuracy.h"
+#include "wb_stats.h"
+
+/* The finite part of a tally. Values are measured from `origin`, which is zero except for integers
+ * so large that floats could not tell them apart. */
+typedef struct distribution {
+    wb_storage storage;
+    const uint64_t *keys;
+    const int64_t *counts;
+    int64_t size;
+    int64_t rows;
+    int64_t origin;
+} distribution;
+
+static inline double value_at(const distribution *values, int64_t index) {
+    uint64_t key = values->keys[index];
+    return values->storage == WB_FLOAT ? wb_key_to_float(key)
+                                       : (double)(wb_key_to_integer(key) - values->origin);
+}
+
+/* Interpolates linearly between the two nearest rows, as NumPy and pandas do. */
+static void fill_quantiles(const distribution *values, wb_summary *out) {
+    static const double SHARES[] = {0, 0.01, 0.25, 0.5, 0.75, 0.99, 1};
+    double *figures[] = {&out->min, &out->q01, &out->q25, &out->median,
+                         &out->q75, &out->q99, &out->max};
+    int64_t index = 0;
+    int64_t rows_through = values->counts[0];
+    for (size_t figure = 0; figure < sizeof SHARES / sizeof *SHARES; figure++) {
+        double position = SHARES[figure] * (double)(values->rows - 1);
+        int64_t row = (int64_t)position;
+        double weight = position - (double)row;
+        while (rows_through <= row) {
+            rows_through += values->counts[++index];
+        }
+        double below = value_at(values, index);
+        double above = weight > 0 && row + 1 == rows_through ? value_at(values, index + 1) : below;
+        double gap = above - below;
+        double quantile = isinf(gap)     ? below * (1 - weight) + above * weight
+                          : weight < 0.5 ? below + gap * weight
+                                         : above - gap * (1 - weight);
+        *figures[figure] = (double)values->origin + quantile;
+    }
+}
+
+/* The corrected two-pass method (Chan, Golub and LeVeque, 1983): powers are summed around the
+ * rounded mean, then moved to the exact one. Skew and kurtosis are the G1 and G2 of Joanes and
+ * Gill (1998). */
+static void fill_moments(const distribution *values, wb_summary *out) {
+    double n = (double)values->rows;
+    double scale = wb_unit_scale(value_at(values, 0), value_at(values, values->size - 1));
+    wb_sum total = {0};
+    for (int64_t index = 0; index < values->size; index++) {
+        wb_sum_add(&total, value_at(values, index) * scale * (double)values->counts[index]);
+    }
+    double center = values->size == 1 ? value_at(values, 0) * scale : wb_sum_total(total) / n;
+    wb_sum powers[4] = {0};
+    for (int64_t index = 0; index < values->size; index++) {
+        double deviation = value_at(values, index) * scale - center;
+        double term = (double)values->counts[index];
+        for (int power = 0; power < 4; power++) {
+            term *= deviation;
+            wb_sum_add(&powers[power], term);
+        }
+    }
+    double shift = wb_sum_total(powers[0]) / n;
+    double squares = wb_sum_total(powers[1]) / n;
+    double cubes = wb_sum_total(powers[2]) / n;
+    double fourths = wb_sum_total(powers[3]) / n;
+    double m2 = squares - shift * shift;
+    double m3 = cubes - shift * (3 * squares - 2 * shift * shift);
+    double m4 = fourths - shift * (4 * cubes - shift * (6 * squares - 3 * shift * shift));
+
+    out->mean = (double)values->origin + center / scale;
+    out->std = n >= 2 ? sqrt(m2 * n / (n - 1)) / scale : NAN;
+    if (m2 > 0 && n >= 3) {
+        out->skew = sqrt(n * (n - 1)) / (n - 2) * m3 / (m2 * sqrt(m2));
+    }
+    if (m2 > 0 && n >= 4) {
+        out->kurtosis = (n - 1) / ((n - 2) * (n - 3)) * ((n + 1) * (m4 / (m2 * m2) - 3) + 6);
+    }
+}
+
+static distribution finite_part(const wb_column *column, const wb_tally *tally, wb_summary *out) {
+    distribution values = {column->storage, tally->keys, tally->counts, tally->size, 0, 0};
+    if (column->storage == WB_FLOAT) {
+        if (isinf(value_at(&values, values.size - 1))) {
+            out->infinite += values.counts[--values.size];
+        }
+        if (values.size > 0 && isinf(value_at(&values, 0))) {
+            out->infinite += *values.counts++;
+            values.keys++;
+            values.size--;
+        }
+    } else {
+        const int64_t exact = (int64_t)1 << 53;
+        out->lowest = wb_key_to_integer(values.keys[0]);
+        out->highest = wb_key_to_integer(values.keys[values.size - 1]);
+        values.origin = out->lowest > exact     ? out->lowest
+                        : out->highest < -exact ? out->highest
+                                                : 0;
+    }
+    values.rows = out->count - out->infinite;
+    return values;
+}
+
+typedef struct describe_job {
+    const wb_column *const *columns;
+    wb_summary *out;
+} describe_job;
+
+static wb_status describe_column(void *context, int64_t index, int worker, wb_call *call) {
+    const describe_job *job = context;
+    const wb_column *column = job->columns[index];
+    wb_summary *out = &job->out[index];
+    WB_TALLY(tally);
+    WB_TRY(wb_tally_column(column, false, &tally, call));
+    *out = (wb_summary){.missing = column->missing, .distinct = tally.size};
+    out->mean = out->std = out->skew = out->kurtosis = NAN;
+    out->min = out->q01 = out->q25 = out->median = out->q75 = out->q99 = out->max = NAN;
+    for (int64_t value = 0; value < tally.size; value++) {
+        out->count += tally.counts[value];
+    }
+    if (column->storage == WB_TEXT || tally.size == 0) {
+        return WB_OK;
+    }
+    distribution values = finite_part(column, &tally, out);
+    if (values.size > 0) {
+        fill_quantiles(&values, out);
+        fill_moments(&values, out);
+    }
+    return WB_OK;
+}
+
+wb_status wb_stats_describe(const wb_column *const *columns, int64_t count, wb_summary *out,
+                            wb_call *call) {
+    return wb_pool_run(count, describe_column, &(describe_job){columns, out}, call);
+}
