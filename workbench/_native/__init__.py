@@ -1,0 +1,25 @@
+"""The bridge to the C core. Nothing else imports the extension module."""
+
+import pkgutil
+
+# See the same line in the package's own __init__.
+__path__ = pkgutil.extend_path(__path__, __name__)
+
+from workbench._native import runtime
+from workbench._native._calls import Handle, call, ffi, lib, watching
+from workbench._native._memory import address, as_numpy, borrow, pointer
+
+__all__ = [
+    "Handle",
+    "address",
+    "as_numpy",
+    "borrow",
+    "call",
+    "ffi",
+    "lib",
+    "pointer",
+    "runtime",
+    "watching",
+]
+
+runtime.configure_from_environment()

@@ -1,0 +1,72 @@
+"""What the caller of `wb.read` has settled, checked once."""
+
+import codecs
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from workbench._arguments import one_of, one_or_many, whole_number
+from workbench._native import lib
+from workbench._wording import quote
+from workbench.errors import InvalidValueError
+
+KINDS = {
+    "bool": lib.WB_CSV_BOOL,
+    "int": lib.WB_CSV_INT,
+    "float": lib.WB_CSV_FLOAT,
+    "datetime": lib.WB_CSV_MICROSECONDS,
+    "text": lib.WB_CSV_TEXT,
+}
+
+
+@dataclass
+class ReadOptions:
+    """None means "infer"."""
+
+    delimiter: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    skip_rows: int | None = None
+    decimal: str | None = None
+    thousands: str | None = None
+    null_values: str | Sequence[str] | None = None
+    types: str | Mapping[str, str] | None = None
+
+    def __post_init__(self) -> None:
+        if self.delimiter is not None and not is_delimiter(self.delimiter):
+            raise InvalidValueError(
+                "delimiter must be one ASCII character other than a quote or a line end, "
+                f"not {quote(self.delimiter)}"
+            )
+        if self.encoding is not None:
+            try:
+                "".encode(self.encoding)
+            except (LookupError, TypeError):
+                raise InvalidValueError(f"there is no encoding {quote(self.encoding)}") from None
+            self.encoding = codecs.lookup(self.encoding).name
+        if self.header is not None and not isinstance(self.header, bool):
+            raise InvalidValueError(
+                f"header must be True or False, not {quote(self.header)}; "
+                "skip_rows says which line it is on"
+            )
+        if self.skip_rows is not None:
+            whole_number("skip_rows", self.skip_rows, least=0)
+        if self.decimal is not None:
+            one_of("decimal", self.decimal, (".", ","))
+        if self.thousands is not None:
+            marks = [mark for mark in (",", ".", " ", "'", "_", "") if mark != self.decimal]
+            one_of("thousands", self.thousands, marks)
+        if self.null_values is not None:
+            words = (str(word).strip() for word in one_or_many(self.null_values))
+            self.null_values = list(dict.fromkeys(filter(None, words)))
+        if isinstance(self.types, Mapping):
+            for name, kind in self.types.items():
+                one_of(f"the type of {quote(name)}", kind, KINDS)
+        elif self.types not in (None, "text"):
+            raise InvalidValueError(
+                f'types must be "text" or a dict of types by name, not {quote(self.types)}'
+            )
+
+
+def is_delimiter(text: object) -> bool:
+    """Whether the C core can split on this."""
+    return isinstance(text, str) and len(text) == 1 and text.isascii() and text not in '"\r\n\0'

@@ -1,0 +1,5 @@
+"""The models that `wb.train` can fit."""
+
+from workbench.models._mlp import MLP
+
+__all__ = ["MLP"]

@@ -1,0 +1,5 @@
+"""The calls that join the parts."""
+
+from workbench.workflow._train import train
+
+__all__ = ["train"]
