@@ -72,6 +72,8 @@ if(SKBUILD)
   target_include_directories(_core PRIVATE kernels_c/bindings)
   target_link_libraries(_core PRIVATE wb_core)
   install(TARGETS _core LIBRARY DESTINATION workbench/_native)
+  install(DIRECTORY widgets/voila/
+    DESTINATION ${SKBUILD_DATA_DIR}/share/jupyter/voila/templates/workbench)
 else()
   enable_testing()
   add_subdirectory(tests/c)

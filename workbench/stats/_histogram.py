@@ -16,7 +16,7 @@ from workbench.frames import Column, as_column, as_frame, factorize
 from workbench.stats._describe import Summary, summarize, top_values
 from workbench.stats._edges import Edges, choose_edges, label
 
-_MOST_CATEGORIES = 16
+_MOST_CATEGORIES = 9
 _Z_95 = 1.959963984540054
 
 

@@ -57,6 +57,15 @@ class EventLog:
         with self._changed:
             return [*self._kept, *filter(None, [self._progress])]
 
+    def next_after(self, seen: Event | None) -> Event:
+        """The newest event, once there is one other than `seen`."""
+        with self._changed:
+            while (
+                newest := self._progress or next(reversed(self._kept), None)
+            ) is seen or not newest:
+                self._changed.wait()
+            return newest
+
     def follow(self) -> Iterator[Event]:
         """Every event from the start, waiting for new ones until "end"."""
         position = 0

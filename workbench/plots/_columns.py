@@ -1,0 +1,153 @@
+"""A column's card: its figures, its histogram, and the target drawn over it."""
+
+import math
+from collections.abc import Callable, Container, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from workbench._wording import MISSING_MARK, counted, figure, percent
+from workbench.frames import Column, as_column
+from workbench.frames._preview import cells
+from workbench.plots._geometry import Scale, Scene, line
+from workbench.profiling import Profile
+from workbench.stats._describe import Summary, top_values
+from workbench.stats._histogram import Bin, Outcome
+
+_LABEL_WIDTH = 80
+
+# A bin with fewer rows than this has too noisy a mean to draw, if there are better ones.
+_STEADY_ROWS = 5
+
+_RATE_TOPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
+
+
+def _facts(column: Column, summary: Summary) -> list[tuple[str, str]]:
+    missing = f"{summary.missing:,} ({percent(summary.missing / len(column))})"
+    facts = [
+        ("Distinct", f"{summary.distinct:,}"),
+        ("Missing", missing if summary.missing else "0"),
+    ]
+    if summary.infinite:
+        facts.append(("Infinite", f"{summary.infinite:,}"))
+    if summary.count == summary.infinite or summary.distinct == 1:
+        return facts
+    if column._type.is_temporal:
+        ends = as_column(np.array([summary.lowest, summary.highest]))._handle
+        first, last = cells(Column._wrap(ends, column._type), 0, 2, width=_LABEL_WIDTH)
+        facts += [("From", first or MISSING_MARK), ("To", last or MISSING_MARK)]
+    elif column.type in ("int", "float"):
+        exact = column.type == "int"
+        low, high = (summary.lowest, summary.highest) if exact else (summary.min, summary.max)
+        figures = {"Mean": summary.mean, "Std": summary.std, "Min": low, "Max": high}
+        figures |= {"25%": summary.q25, "75%": summary.q75, "Median": summary.median}
+        facts += [
+            (label, figure(value)) for label, value in (figures | {"Skew": summary.skew}).items()
+        ]
+    return facts
+
+
+def _sentence(column: Column, summary: Summary) -> str | None:
+    """For a column that an axis would say nothing about."""
+    if summary.distinct > 1:
+        return None
+    if summary.distinct == 0:
+        return "Every row is missing"
+    (value,) = cells(top_values(column, 1), 0, 1, width=_LABEL_WIDTH)
+    return f"Always {value}" + " where present" * bool(summary.missing)
+
+
+def _target_scale(bins: Sequence[Bin], outcome: Outcome) -> Scale:
+    scale = Scale.around([outcome.overall, *(item.target for item in bins)], margin=0.15)
+    if not outcome.is_rate:
+        return scale
+    return Scale(0, next(top for top in _RATE_TOPS if top >= min(1, scale.high)))
+
+
+def _target_paths(bins: Sequence[Bin], drawn: Container[Bin], scale: Scale) -> tuple[str, str]:
+    """The line and its band. They break at bins not drawn, and the missing bin stands apart."""
+    width = 100 / len(bins)
+    curve = band = ""
+    runs = groupby(enumerate(bins), lambda pair: (pair[1] in drawn, pair[1].kind == "missing"))
+    for (is_drawn, _), members in runs:
+        if not is_drawn:
+            continue
+        marks = [((index + 0.5) * width, item) for index, item in members]
+        if len(marks) == 1:
+            marks = [(marks[0][0] + side * 0.4 * width, marks[0][1]) for side in (-1, 1)]
+        places = [(round(x, 2), *map(scale.down, _estimates(item))) for x, item in marks]
+        curve += line([(x, y) for x, y, _, _ in places])
+        outline = [(x, y) for x, _, y, _ in places] + [(x, y) for x, _, _, y in reversed(places)]
+        band += line(outline) + "Z"
+    return curve, band
+
+
+def _estimates(item: Bin) -> tuple[float, float, float]:
+    """The mean and its interval, which is the mean alone where there is none."""
+    if math.isnan(item.target_low):
+        return item.target, item.target, item.target
+    return item.target, item.target_low, item.target_high
+
+
+def _bar(item: Bin, rows: int, tallest: int) -> Scene:
+    label = item.label if len(item.label) <= _LABEL_WIDTH else item.label[:_LABEL_WIDTH] + "…"
+    share = percent(item.rows / rows)
+    return {
+        "label": label or '""',
+        "kind": item.kind,
+        "rows": item.rows,
+        "share": share,
+        "size": round(100 * item.rows / tallest, 1),
+        "tip": f"{label}: {counted(item.rows, 'row')} ({share})",
+        "target": None,
+    }
+
+
+def _add_target(bars: list[Scene], bins: Sequence[Bin], outcome: Outcome) -> Scene:
+    spell: Callable[[float], str] = percent if outcome.is_rate else figure
+    known = [item for item in bins if math.isfinite(item.target)]
+    steady = [item for item in known if item.rows >= _STEADY_ROWS]
+    drawn = steady if 2 * len(steady) >= len(known) else known
+    scale = _target_scale(drawn, outcome)
+    for bar, item in zip(bars, bins, strict=True):
+        if math.isfinite(item.target):
+            at, low, high = map(scale.across, _estimates(item))
+            bar["target"] = {"at": at, "low": low, "high": high, "text": spell(item.target)}
+            bar["tip"] += f"\n{outcome.label}: {spell(item.target)}"
+            if math.isfinite(item.target_low):
+                bar["tip"] += f" ({spell(item.target_low)} to {spell(item.target_high)})"
+    curve, band = _target_paths(bins, drawn, scale)
+    return {
+        "label": outcome.label,
+        "line": curve,
+        "band": band,
+        "overall": scale.across(outcome.overall),
+        "low": percent(scale.low) if outcome.is_rate else figure(scale.low, digits=3),
+        "high": percent(scale.high) if outcome.is_rate else figure(scale.high, digits=3),
+    }
+
+
+def column_scene(profile: Profile, name: str) -> Scene:
+    """The card of one column, which also serves its header in the table."""
+    column, summary = profile.frame[name], profile._summaries[name]
+    scene: Scene = {
+        "name": name,
+        "type": column.type,
+        "isTarget": name == profile.target,
+        "facts": _facts(column, summary),
+        "sentence": _sentence(column, summary),
+        "hasAxis": False,
+        "bars": [],
+        "ends": ["", ""],
+        "target": None,
+    }
+    if scene["sentence"]:
+        return scene
+    bins, ends = profile._histogram(name)
+    tallest = max(item.rows for item in bins)
+    bars = [_bar(item, len(column), tallest) for item in bins]
+    values = [bar["label"] for bar in bars if bar["kind"] != "missing"]
+    scene |= {"hasAxis": ends is not None, "bars": bars, "ends": ends or [values[0], values[-1]]}
+    if profile._outcome and not scene["isTarget"]:
+        scene["target"] = _add_target(bars, bins, profile._outcome)
+    return scene
