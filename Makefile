@@ -4,6 +4,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
+MAKEFLAGS += --no-print-directory
 
 CORE := pyproject.toml CMakeLists.txt $(shell find kernels_c widgets/voila -type f)
 C_FILES := $(shell find kernels_c tests/c -name '*.[ch]')

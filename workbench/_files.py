@@ -1,4 +1,4 @@
-"""Turning the operating system's refusals into our errors, and writing files whole or not at all."""
+"""Turning the system's refusals into our errors, and writing files whole or not at all."""
 
 import os
 import secrets

@@ -104,7 +104,9 @@ def test_long_columns_are_computed_in_parallel(on_threads):
 
 
 def test_times():
-    times = wb.Column(pd.to_datetime(["2021-03-01 12:00", None, "2021-03-03 00:00"]).tz_localize("CET"))
+    times = wb.Column(
+        pd.to_datetime(["2021-03-01 12:00", None, "2021-03-03 00:00"]).tz_localize("CET")
+    )
     assert (times > "2021-03-01 11:30").to_list() == [True, None, True]
     assert (times == pd.Timestamp("2021-03-01 11:00", tz="UTC")).to_list() == [True, None, False]
     waits = times - "2021-03-01"
@@ -144,4 +146,6 @@ def test_to_numpy_never_changes_a_value():
 
 def test_pickle_and_repr():
     column = pickle.loads(pickle.dumps(wb.Column(["a", None] * 5)))
-    assert repr(column) == "Column of text, 10 rows: ['a', None, 'a', None, 'a', None, 'a', None, ...]"
+    assert (
+        repr(column) == "Column of text, 10 rows: ['a', None, 'a', None, 'a', None, 'a', None, ...]"
+    )

@@ -58,7 +58,10 @@ def test_flights_equals_pandas(flights, flights_by_pandas):
         (["TRUE", "false", "", "True"], [True, False, None, True]),
         (["true", "1"], ["true", "1"]),
         (["", ""], [None, None]),
-        (["2020-02-29", "2021/3/1 7:05"], [dt.datetime(2020, 2, 29), dt.datetime(2021, 3, 1, 7, 5)]),
+        (
+            ["2020-02-29", "2021/3/1 7:05"],
+            [dt.datetime(2020, 2, 29), dt.datetime(2021, 3, 1, 7, 5)],
+        ),
         (["2020-01-01", "2021-02-29"], ["2020-01-01", "2021-02-29"]),
         (["2020-01-01T00:00Z", "2020-01-01T00:00"], ["2020-01-01T00:00Z", "2020-01-01T00:00"]),
         (["2020-01-01 05:30:00+05:30"], [dt.datetime(2020, 1, 1, tzinfo=dt.UTC)]),
@@ -81,7 +84,9 @@ def test_the_type_comes_from_the_whole_column(fields, expected):
 def test_one_late_value_makes_the_column_text():
     frame = wb.read(("v\n" + "1\n" * 200_000 + "C7\n").encode())
     assert frame["v"].to_list() == ["1"] * 200_000 + ["C7"]
-    assert frame.notes == ['"v" is text because 1 value prevented numbers, such as "C7" in row 200,001.']
+    assert frame.notes == [
+        '"v" is text because 1 value prevented numbers, such as "C7" in row 200,001.'
+    ]
 
 
 @pytest.mark.usefixtures("any_chunking")
@@ -108,9 +113,13 @@ def test_floats_on_either_side_of_a_tie():
     spellings = ["0.30000000000000004", "1234.5678901234567", "9007199254740993.0", "5e-324"]
     spellings += ["9007199254740993." + "0" * 900 + "1", "2.4703282292062327e-324"]
     spellings += [f"{2**53 + 1}{digits}e-3" for digits in ("000", "001")] + [f"{2**53}999e-3"]
-    spellings += [repr(x) for x in (rng.random(20_000) * 10.0 ** rng.integers(-12, 12, 20_000)).tolist()]
+    spellings += [
+        repr(x) for x in (rng.random(20_000) * 10.0 ** rng.integers(-12, 12, 20_000)).tolist()
+    ]
     found = values(*spellings)
-    assert struct.pack(f"{len(found)}d", *found) == struct.pack(f"{len(found)}d", *map(float, spellings))
+    assert struct.pack(f"{len(found)}d", *found) == struct.pack(
+        f"{len(found)}d", *map(float, spellings)
+    )
 
 
 @given(st.lists(st.datetimes(), min_size=1))
@@ -126,7 +135,9 @@ def test_dates_over_the_whole_calendar(moments):
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     chunk=st.integers(1, 90),
 )
-def test_any_text_round_trips_through_any_dialect(monkeypatch, rows, delimiter, ending, quoting, chunk):
+def test_any_text_round_trips_through_any_dialect(
+    monkeypatch, rows, delimiter, ending, quoting, chunk
+):
     monkeypatch.setattr(_csv, "CHUNK_BYTES", chunk)
     lines = []
     for row in [["x", "y", "z"], *rows]:
@@ -142,7 +153,10 @@ def test_any_text_round_trips_through_any_dialect(monkeypatch, rows, delimiter, 
     ("text", "expected"),
     [
         ("k,w\n7,20,\n8,21,\n", {"k": [7, 8], "w": [20, 21]}),
-        ('item,n\npipe 3",1\nnut,2\nrod 5",3\n', {"item": ['pipe 3"', "nut", 'rod 5"'], "n": [1, 2, 3]}),
+        (
+            'item,n\npipe 3",1\nnut,2\nrod 5",3\n',
+            {"item": ['pipe 3"', "nut", 'rod 5"'], "n": [1, 2, 3]},
+        ),
         ('a,n\n"Big" Joe,1\n', {"a": ['"Big" Joe'], "n": [1]}),
         ("a,b\r\n\r\n1,2\r\n\r\n3,4\r\n\r\n", {"a": [1, 3], "b": [2, 4]}),
         ("a\r\n1\r\n\r\n3\r\n", {"a": [1, None, 3]}),
@@ -167,7 +181,11 @@ def test_a_quoted_field_longer_than_many_chunks():
         ("k,w\n1,10\n2,20\n3,30,x\n4,40,y\n", {}, "line 4: expected 2 fields, found 3"),
         ('k,w\r\n"a\r\nb",1\r\n2\r\n', {}, "line 4: expected 2 fields, found 1"),
         ('k,w\n1,2\n3,"open\n4,5\n', {}, "line 3: a quote opens here and is never closed"),
-        ("k,w\n1,2\n3,x\n5,y\n", {"types": {"w": "int"}}, 'line 3, column "w": "x" is not a 64-bit'),
+        (
+            "k,w\n1,2\n3,x\n5,y\n",
+            {"types": {"w": "int"}},
+            'line 3, column "w": "x" is not a 64-bit',
+        ),
     ],
 )
 def test_a_broken_row_names_its_file_line_and_cause(tmp_path, on_threads, text, options, message):
@@ -179,7 +197,9 @@ def test_a_broken_row_names_its_file_line_and_cause(tmp_path, on_threads, text, 
             wb.read(path, **options)
         return str(caught.value)
 
-    assert all(found.startswith(f'cannot read "{path}": {message}') for found in on_threads(failure))
+    assert all(
+        found.startswith(f'cannot read "{path}": {message}') for found in on_threads(failure)
+    )
 
 
 def test_short_rows_under_a_huge_header_are_refused_before_allocating():
@@ -190,7 +210,9 @@ def test_short_rows_under_a_huge_header_are_refused_before_allocating():
 
 def test_the_result_does_not_depend_on_the_threads(on_threads, monkeypatch):
     monkeypatch.setattr(_csv, "CHUNK_BYTES", 500)
-    rows = [f'{n if n < 4000 else n + 0.5},"t\n{n % 97}",{n if n != 4321 else "x"}' for n in range(5000)]
+    rows = [
+        f'{n if n < 4000 else n + 0.5},"t\n{n % 97}",{n if n != 4321 else "x"}' for n in range(5000)
+    ]
     first, *others = on_threads(lambda: columns("\n".join(["a,b,c", *rows])))
     assert others == [first, first]
     assert (first["a"][1], first["b"][98], first["c"][4320]) == (1.0, "t\n1", "4320")

@@ -24,7 +24,9 @@ EVERY_DTYPE = pd.DataFrame(
         "string": pd.array(["a", None, "a"], "string"),
         "category": pd.Categorical(["low", None, "high"], ["low", "mid", "high"], ordered=True),
         "numbered category": pd.Categorical([3, 1, None]),
-        "naive": pd.to_datetime(["2020-01-01 00:00:00.000000001", None, "1960-05-05"], format="ISO8601"),
+        "naive": pd.to_datetime(
+            ["2020-01-01 00:00:00.000000001", None, "1960-05-05"], format="ISO8601"
+        ),
         "zoned": pd.to_datetime(["2020-06-01", None, "2020-12-01"]).tz_localize("Asia/Kolkata"),
         "duration": pd.to_timedelta([1, None, -3], unit="h"),
     }
@@ -50,14 +52,23 @@ def test_filter_agrees_with_pandas_for_every_dtype():
     [dict, pd.DataFrame, pl.DataFrame, pa.table, wb.Frame, lambda d: pl.DataFrame(d).to_arrow()],
 )
 def test_any_kind_of_table(make):
-    data = {"n": [1, None, 3], "x": [0.5, 1.5, None], "s": ["a", None, "b"], "b": [True, None, False]}
+    data = {
+        "n": [1, None, 3],
+        "x": [0.5, 1.5, None],
+        "s": ["a", None, "b"],
+        "b": [True, None, False],
+    }
     frame = wb.Frame(make(data))
     assert {name: frame[name].to_list() for name in frame} == data
     assert pa.table(frame).to_pydict() == data
 
 
 def test_arrays_and_rows_get_numbered_columns():
-    for table in (np.arange(6).reshape(3, 2), [[0, 1], [2, 3], [4, 5]], wb.tensor([[0, 1], [2, 3], [4, 5]])):
+    for table in (
+        np.arange(6).reshape(3, 2),
+        [[0, 1], [2, 3], [4, 5]],
+        wb.tensor([[0, 1], [2, 3], [4, 5]]),
+    ):
         frame = wb.Frame(table)
         assert (frame.columns, frame["1"].to_list()) == (["0", "1"], [1, 3, 5])
 
@@ -125,7 +136,11 @@ def test_select_drop_assign_head():
 @pytest.mark.parametrize(
     ("action", "kind", "message"),
     [
-        (lambda f: f["arr_dealy"], KeyError, '^no column "arr_dealy"; did you mean "arr_delay"\\?$'),
+        (
+            lambda f: f["arr_dealy"],
+            KeyError,
+            '^no column "arr_dealy"; did you mean "arr_delay"\\?$',
+        ),
         (lambda f: f.drop("zzz"), KeyError, 'no column "zzz"; choose from "arr_delay"'),
         (lambda f: f.select(["arr_delay"] * 2), ValueError, "column names must differ"),
         (lambda f: f.assign(b=[1]), ValueError, 'column "b" has 1 row, but the table has 2'),

@@ -107,7 +107,9 @@ def test_options_override_every_guess():
 
 
 def test_a_missing_file(tmp_path):
-    with pytest.raises(FileNotFoundError, match=r'^cannot read ".*nothing.csv": no such file') as caught:
+    with pytest.raises(
+        FileNotFoundError, match=r'^cannot read ".*nothing.csv": no such file'
+    ) as caught:
         wb.read(tmp_path / "nothing.csv")
     assert isinstance(caught.value, wb.WorkbenchError)
     with pytest.raises(wb.WorkbenchError, match="is a directory"):

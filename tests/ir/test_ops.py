@@ -1,4 +1,4 @@
-"""One harness for the op table: values against NumPy, and derivatives against finite differences."""
+"""One harness for the op table: values against NumPy, derivatives against finite differences."""
 
 from typing import NamedTuple
 
@@ -47,7 +47,9 @@ CASES = {
     "cast": Case(lambda a: a.astype(float), [normal(7, 19)], {"dtype": ir.FLOAT64}),
     "transpose": Case(np.transpose, [normal(2, 3, 4)]),
     "reshape": Case(lambda a: a.reshape(4, 6), [normal(2, 3, 4)], {"shape": (4, 6)}),
-    "broadcast": Case(lambda a: np.broadcast_to(a, (2, 3, 4)), [normal(3, 1)], {"shape": (2, 3, 4)}),
+    "broadcast": Case(
+        lambda a: np.broadcast_to(a, (2, 3, 4)), [normal(3, 1)], {"shape": (2, 3, 4)}
+    ),
     "sum_axis": Case(lambda a: a.sum(1, keepdims=True), [normal(2, 19, 3)], {"axis": 1}),
     "matmul": Case(np.matmul, [normal(7, 5), normal(5, 19)]),
     "softmax": Case(lambda a: special.softmax(a, -1), [normal(7, 19)]),

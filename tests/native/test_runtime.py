@@ -77,7 +77,9 @@ def test_many_python_threads_share_the_pool():
     table = wide_table()
     expected = wb.stats.correlation(table, method="spearman")
     with ThreadPoolExecutor(4) as threads:
-        results = list(threads.map(lambda _: wb.stats.correlation(table, method="spearman"), range(8)))
+        results = list(
+            threads.map(lambda _: wb.stats.correlation(table, method="spearman"), range(8))
+        )
     assert all(result.equals(expected) for result in results)
 
 

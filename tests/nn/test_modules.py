@@ -25,7 +25,10 @@ def test_state_has_pytorchs_names_and_shapes_and_loads_from_arrays():
     [
         (lambda state: state.pop("2.bias"), 'the state lacks "2.bias"'),
         (lambda state: state.update(extra=[1]), 'the model has no parameter "extra"'),
-        (lambda state: state.update({"2.bias": [1]}), r'"2.bias" should have shape \(2,\), not \(1,\)'),
+        (
+            lambda state: state.update({"2.bias": [1]}),
+            r'"2.bias" should have shape \(2,\), not \(1,\)',
+        ),
     ],
 )
 def test_a_state_that_does_not_fit_changes_nothing(change, message):

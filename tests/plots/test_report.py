@@ -38,7 +38,12 @@ def test_the_flights_report_is_small_and_self_contained(flights, tmp_path):
 
 
 def test_markup_in_names_cells_and_labels_stays_text(tmp_path):
-    table = {HOSTILE: [HOSTILE, "b"] * 20, "x" + HOSTILE: range(40), "n": [HOSTILE, "c"] * 20, "m": range(40)}
+    table = {
+        HOSTILE: [HOSTILE, "b"] * 20,
+        "x" + HOSTILE: range(40),
+        "n": [HOSTILE, "c"] * 20,
+        "m": range(40),
+    }
     run = wb.train(table, HOSTILE, epochs=2)
     run.to_html(tmp_path / "run.html", profile=wb.profile(table, target=HOSTILE))
     page = Page(tmp_path / "run.html")
@@ -71,7 +76,10 @@ def test_no_odd_column_stops_a_report_or_a_view(target, rows, tmp_path):
     assert set(ODD) <= set(Page(tmp_path / "odd.html").texts)
     scenes = [plots.column_scene(profile, name) for name in ODD]
     # The browser's parser rejects NaN and infinity.
-    json.dumps([scenes, plots.ranking_scene(profile), plots.correlation_scene(profile, "pearson")], allow_nan=False)
+    json.dumps(
+        [scenes, plots.ranking_scene(profile), plots.correlation_scene(profile, "pearson")],
+        allow_nan=False,
+    )
 
 
 def test_a_wide_heat_map_says_what_it_leaves_out():

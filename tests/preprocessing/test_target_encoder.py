@@ -78,8 +78,14 @@ def test_it_works_inside_scikit_learn():
         (lambda: TargetEncoder().fit(X, ["a"] * 600), "y needs at least two classes"),
         (lambda: TargetEncoder().fit(X, X["float"]), "y is missing or infinite on"),
         (lambda: TargetEncoder(smooth=-1).fit(X, X.rare), "smooth must be at least 0"),
-        (lambda: TargetEncoder(cv=ShuffleSplit()).fit_transform(X, X.rare), "each row exactly once"),
-        (lambda: TargetEncoder().fit(X, X.rare).transform(X.assign(text=1)), "was text in training"),
+        (
+            lambda: TargetEncoder(cv=ShuffleSplit()).fit_transform(X, X.rare),
+            "each row exactly once",
+        ),
+        (
+            lambda: TargetEncoder().fit(X, X.rare).transform(X.assign(text=1)),
+            "was text in training",
+        ),
     ],
 )
 def test_mistakes_are_explained(action, message):

@@ -25,7 +25,9 @@ def test_flights_equals_pandas(flights, flights_matrices, method):
 
 
 @both_methods
-@pytest.mark.parametrize(("rows", "columns"), [(1, 2), (2, 3), (7, 5), (259, 9), (9001, 4), (40, 135)])
+@pytest.mark.parametrize(
+    ("rows", "columns"), [(1, 2), (2, 3), (7, 5), (259, 9), (9001, 4), (40, 135)]
+)
 @pytest.mark.parametrize("gaps", [0, 0.3, 0.8])
 def test_ties_gaps_and_any_shape(method, rows, columns, gaps):
     rng = np.random.default_rng(rows)

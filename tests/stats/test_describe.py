@@ -42,7 +42,9 @@ cell = st.integers(-50, 50).map(lambda n: n / 4) | st.sampled_from([math.nan, ma
 @given(st.lists(cell, min_size=1, max_size=60))
 def test_small_columns_with_gaps_and_infinities(values):
     found = one(np.array(values))
-    np.testing.assert_allclose(found[FIGURES].astype(float), by_pandas(values), rtol=1e-9, atol=1e-9)
+    np.testing.assert_allclose(
+        found[FIGURES].astype(float), by_pandas(values), rtol=1e-9, atol=1e-9
+    )
     assert found["infinite"] == sum(map(math.isinf, values))
     assert found["missing"] == sum(map(math.isnan, values))
     assert found["distinct"] == pd.Series(values).nunique()
@@ -83,7 +85,9 @@ def test_nist(reference_data):
         found = one(values)
         assert found["mean"] == pytest.approx(entry["mean"], rel=1e-14)
         # NumAcc3's values are not exact in float64, which limits its deviation to 3.5e-10.
-        assert found["std"] == pytest.approx(entry["std"], rel=4e-10 if name == "NumAcc3" else 1e-13)
+        assert found["std"] == pytest.approx(
+            entry["std"], rel=4e-10 if name == "NumAcc3" else 1e-13
+        )
 
 
 @pytest.mark.parametrize("table", [{}, {"a": []}, pd.DataFrame()])

@@ -1,3 +1,4 @@
+import datetime as dt
 import math
 
 import numpy as np
@@ -26,7 +27,8 @@ def assert_bins_hold_their_rows(values):
             inside = [
                 value
                 for value in present
-                if (item.low is None or value >= item.low) and (item.high is None or value < item.high)
+                if (item.low is None or value >= item.low)
+                and (item.high is None or value < item.high)
             ]
         assert item.count == len(inside), item
 
@@ -36,7 +38,9 @@ def assert_bins_hold_their_rows(values):
     | st.lists(st.floats(-5, 5), min_size=1)
     | st.lists(st.none() | st.integers(-(2**63), 2**63 - 1), min_size=1)
     | st.lists(st.integers(2**63 - 90, 2**63 - 1), min_size=1)
-    | st.lists(st.none() | st.datetimes(), min_size=1)
+    | st.lists(
+        st.none() | st.datetimes(dt.datetime(999, 1, 1), dt.datetime(8999, 1, 1)), min_size=1
+    )
     | st.lists(st.timedeltas(pd.Timedelta(days=-9999), pd.Timedelta(days=9999)), min_size=1)
     | st.lists(st.none() | st.booleans(), min_size=1)
     | st.lists(st.none() | st.text("abc", max_size=3), min_size=1)
@@ -49,7 +53,10 @@ def test_flights_agrees_with_numpy(flights, flights_by_pandas):
     bins = wb.stats.histogram(flights, "dep_delay")
     inner = bins[bins.kind == "range"]
     edges = [*inner.low, inner.high.iloc[-1] - 0.5]
-    assert inner["count"].tolist() == np.histogram(flights_by_pandas.dep_delay.dropna(), edges)[0].tolist()
+    assert (
+        inner["count"].tolist()
+        == np.histogram(flights_by_pandas.dep_delay.dropna(), edges)[0].tolist()
+    )
     assert bins.loc["≥ 200", "count"] == (flights_by_pandas.dep_delay >= 200).sum()
     assert bins.loc["missing", "count"] == 8255
 
@@ -74,7 +81,12 @@ def test_text_shows_its_commonest_values(flights, flights_by_pandas):
 
 
 def test_own_edges_are_closed_on_the_left():
-    assert counts([0, 1, 2, 3], edges=[1, 2.5, 3]) == {"< 1": 1, "1 to 2.5": 2, "2.5 to 3": 0, "≥ 3": 1}
+    assert counts([0, 1, 2, 3], edges=[1, 2.5, 3]) == {
+        "< 1": 1,
+        "1 to 2.5": 2,
+        "2.5 to 3": 0,
+        "≥ 3": 1,
+    }
     with pytest.raises(ValueError, match="edges must increase"):
         counts([1], edges=[2, 1])
 

@@ -20,10 +20,15 @@ DTYPES = ["float32", "float64", "int64"]
     dtypes=st.tuples(st.sampled_from(DTYPES), st.sampled_from([*DTYPES, "bool"])),
 )
 def test_broadcasting_and_promotion_follow_numpy(function, shapes, dtypes):
-    a, b = (np.asarray(rng.integers(1, 9, s)).astype(d) for s, d in zip(shapes.input_shapes, dtypes, strict=True))
+    a, b = (
+        np.asarray(rng.integers(1, 9, s)).astype(d)
+        for s, d in zip(shapes.input_shapes, dtypes, strict=True)
+    )
     for left, right in [(a, b), (a, 2), (0.5, a)]:
         tensors = [wb.tensor(x) if isinstance(x, np.ndarray) else x for x in (left, right)]
-        np.testing.assert_array_equal(function(*tensors).numpy(), function(left, right), strict=True)
+        np.testing.assert_array_equal(
+            function(*tensors).numpy(), function(left, right), strict=True
+        )
 
 
 @pytest.mark.parametrize("axis", [None, 0, -1, (0, 2), ()])
@@ -32,7 +37,9 @@ def test_broadcasting_and_promotion_follow_numpy(function, shapes, dtypes):
 def test_sums(axis, shape, keepdims):
     for values in (rng.normal(size=shape), rng.integers(-9, 9, shape).T, rng.random(shape) < 0.5):
         found = wb.tensor(values).sum(axis, keepdims=keepdims).numpy()
-        np.testing.assert_allclose(found, values.sum(axis, keepdims=keepdims), atol=1e-11, strict=True)
+        np.testing.assert_allclose(
+            found, values.sum(axis, keepdims=keepdims), atol=1e-11, strict=True
+        )
 
 
 def test_float32_sums_do_not_drift():

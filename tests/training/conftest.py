@@ -14,7 +14,11 @@ def data():
 @pytest.fixture
 def network():
     def make(outputs=2, hidden=16):
-        layers = wb.nn.Linear(6, hidden, seed=1), wb.nn.ReLU(), wb.nn.Linear(hidden, outputs, seed=2)
+        layers = (
+            wb.nn.Linear(6, hidden, seed=1),
+            wb.nn.ReLU(),
+            wb.nn.Linear(hidden, outputs, seed=2),
+        )
         return wb.nn.Sequential(*layers)
 
     return make

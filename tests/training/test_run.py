@@ -28,7 +28,12 @@ def test_hooks_and_events_come_in_order(data, network, hooks):
         ("epoch_end", 2),
         ("train_end", 2),
     ]
-    assert [(e.kind, e.step) for e in events] == [("start", 0), ("epoch", 4), ("epoch", 8), ("end", 8)]
+    assert [(e.kind, e.step) for e in events] == [
+        ("start", 0),
+        ("epoch", 4),
+        ("epoch", 8),
+        ("end", 8),
+    ]
     assert [event.values for event in events[1:3]] == run.history.to_dict("records")
     assert list(run.events()) == events
 
@@ -67,7 +72,9 @@ def test_pausing_does_not_change_the_result(data, network, weights, hooks):
 
 def test_a_new_rate_scales_the_rest_of_the_schedule(data, network, hooks):
     callback = hooks(on_epoch_end=lambda run: run.epoch == 2 and run.set_learning_rate(0.03))
-    trainer = wb.Trainer(network(), schedule=wb.schedules.Warmup(4), callbacks=[callback], epochs=5, batch_size=999)
+    trainer = wb.Trainer(
+        network(), schedule=wb.schedules.Warmup(4), callbacks=[callback], epochs=5, batch_size=999
+    )
     run = trainer.fit(*data)
     assert run.history.learning_rate.tolist() == pytest.approx([0.00025, 0.0005, 0.03, 0.04, 0.04])
     assert until(run, "learning_rate").step == 2
@@ -76,7 +83,9 @@ def test_a_new_rate_scales_the_rest_of_the_schedule(data, network, hooks):
 def test_a_background_run_does_not_see_later_edits(data, network, weights, hooks):
     expected = weights(wb.Trainer(network()).fit(*data).model)
     edited = threading.Event()
-    run = wb.Trainer(network(), callbacks=[hooks(on_train_begin=lambda _: edited.wait())]).start(*data)
+    run = wb.Trainer(network(), callbacks=[hooks(on_train_begin=lambda _: edited.wait())]).start(
+        *data
+    )
     for array in data:
         array[:] = 0
     edited.set()
@@ -184,7 +193,9 @@ def test_early_stopping(losses, options, epochs, kept):
         assert any("NaN" in note for note in run.notes) == math.isnan(losses[0])
 
 
-@pytest.mark.parametrize(("ending", "state"), [(wb.Run.stop, "stopped"), (lambda _: 1 / 0, "failed")])
+@pytest.mark.parametrize(
+    ("ending", "state"), [(wb.Run.stop, "stopped"), (lambda _: 1 / 0, "failed")]
+)
 def test_the_best_weights_come_back_however_the_run_ends(hooks, ending, state):
     callback = hooks(on_epoch_end=lambda run: run.epoch == 3 and ending(run))
     run = scripted([5, 2, 3, 4], callback, wb.callbacks.EarlyStopping(patience=10))

@@ -30,14 +30,18 @@ def train_by_numpy(state, X, y, rates, batch_size, loss):
             second[index] = 0.999 * second[index] + 0.001 * slope**2
             size = np.sqrt(second[index] / (1 - 0.999**step)) + 1e-8
             values[index] -= rate * (0.01 * values[index] + first[index] / (1 - 0.9**step) / size)
-    return np.concatenate([v.ravel() for v in values]), np.reshape(losses, (-1, len(batches))).sum(1) / len(X)
+    return np.concatenate([v.ravel() for v in values]), np.reshape(losses, (-1, len(batches))).sum(
+        1
+    ) / len(X)
 
 
 @pytest.mark.usefixtures("every_isa")
 @pytest.mark.parametrize(("loss", "outputs"), [("cross_entropy", 2), ("squared_error", 1)])
 def test_the_plan_follows_a_hand_written_loop(data, network, weights, loss, outputs):
     model = network(outputs)
-    rates = [0.01 * n / 4 for n in (1, 2, 3, 4)] + list(0.005 * (1 + np.cos(np.pi * np.arange(66) / 66)))
+    rates = [0.01 * n / 4 for n in (1, 2, 3, 4)] + list(
+        0.005 * (1 + np.cos(np.pi * np.arange(66) / 66))
+    )
     expected, losses = train_by_numpy(model.state_dict(), *data, rates, 32, loss)
     run = wb.Trainer(
         model,
@@ -58,7 +62,12 @@ def test_the_plan_follows_a_hand_written_loop(data, network, weights, loss, outp
 
 def test_a_step_is_one_plan_of_fused_kernels(data, network):
     plan = wb.Trainer(network())._prepare(*data, None, copy=False)._loop.learner.plans[64]
-    assert [plan.kernels.count(name) for name in ("matmul", "adamw", "relu", "gate")] == [5, 4, 0, 0]
+    assert [plan.kernels.count(name) for name in ("matmul", "adamw", "relu", "gate")] == [
+        5,
+        4,
+        0,
+        0,
+    ]
     assert "relu=True" in str(plan)
 
 
@@ -79,7 +88,9 @@ def test_the_seed_alone_decides_the_bits(network, weights, on_threads, monkeypat
 def test_each_epoch_sees_every_row_once(data, network):
     model = network()
     run = wb.Trainer(model, optimizer=wb.optim.AdamW(0), epochs=3, batch_size=50).fit(*data)
-    np.testing.assert_allclose(run.history.loss, wb.nn.cross_entropy(model(data[0]), data[1]).item(), rtol=1e-6)
+    np.testing.assert_allclose(
+        run.history.loss, wb.nn.cross_entropy(model(data[0]), data[1]).item(), rtol=1e-6
+    )
 
 
 def test_validation_scores_equal_scikit_learn(data, network):
@@ -95,13 +106,17 @@ def test_validation_scores_equal_scikit_learn(data, network):
     assert run.metrics == pytest.approx(expected, rel=1e-9)
     assert run.history.val_auc.iloc[-1] == run.metrics["auc"]
     assert run.history.val_loss.iloc[-1] == pytest.approx(expected["log_loss"], rel=1e-6)
-    assert run.baseline["log_loss"] == pytest.approx(metrics.log_loss(y[150:], [y[:150].mean()] * 53))
+    assert run.baseline["log_loss"] == pytest.approx(
+        metrics.log_loss(y[150:], [y[:150].mean()] * 53)
+    )
 
 
 def test_regression_scores_equal_scikit_learn(data, network):
     X, Y = data[0], data[0][:, :2] * 3
     model = network()
-    run = wb.Trainer(model, loss="squared_error", epochs=2).fit(X[:150], Y[:150], validation=(X[150:], Y[150:]))
+    run = wb.Trainer(model, loss="squared_error", epochs=2).fit(
+        X[:150], Y[:150], validation=(X[150:], Y[150:])
+    )
     pair = Y[150:], model(X[150:]).numpy()
     expected = {
         "rmse": metrics.mean_squared_error(*pair) ** 0.5,
@@ -128,7 +143,9 @@ def test_tables_series_and_lists_train_as_arrays_do(data, network, weights):
         (np.asfortranarray(X, float), y.astype(float)[:, None]),
         (wb.tensor(X), y.tolist()),
     ]
-    results = {weights(wb.Trainer(network(), epochs=1).fit(*form).model).tobytes() for form in forms}
+    results = {
+        weights(wb.Trainer(network(), epochs=1).fit(*form).model).tobytes() for form in forms
+    }
     assert len(results) == 1
 
 
@@ -206,6 +223,8 @@ def test_bad_settings_are_explained(network, make, message):
 
 def test_warm_up_logs_the_rate_it_used_and_cosine_stays_at_its_floor(data, network):
     schedule = wb.schedules.Warmup(4, then=wb.schedules.Cosine(floor=0.25, steps=2))
-    trainer = wb.Trainer(network(), optimizer=wb.optim.AdamW(0.4), schedule=schedule, epochs=9, batch_size=999)
+    trainer = wb.Trainer(
+        network(), optimizer=wb.optim.AdamW(0.4), schedule=schedule, epochs=9, batch_size=999
+    )
     rates = trainer.fit(*data).history.learning_rate
     assert rates.tolist() == pytest.approx([0.1, 0.2, 0.3, 0.4, 0.4, 0.25, 0.1, 0.1, 0.1])

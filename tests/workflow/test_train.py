@@ -5,7 +5,16 @@ from sklearn import metrics
 
 import workbench as wb
 
-SCHEDULE = ["month", "day", "sched_dep_time", "sched_arr_time", "carrier", "origin", "dest", "distance"]
+SCHEDULE = [
+    "month",
+    "day",
+    "sched_dep_time",
+    "sched_arr_time",
+    "carrier",
+    "origin",
+    "dest",
+    "distance",
+]
 
 
 def test_flights_reaches_its_held_out_auc(flights, flights_by_pandas):
@@ -42,7 +51,13 @@ def mixed():
 def test_held_out_rows_influence_nothing(mixed):
     run = wb.train(mixed, "y", epochs=15)
     spoiled = mixed.copy()
-    spoiled.loc[run.predictions.index, ["x", "few", "many", "same", "y"]] = [1e9, "new", "7", 2, -5.5]
+    spoiled.loc[run.predictions.index, ["x", "few", "many", "same", "y"]] = [
+        1e9,
+        "new",
+        "7",
+        2,
+        -5.5,
+    ]
     other = wb.train(spoiled, "y", epochs=15)
     pd.testing.assert_frame_equal(other.history, run.history, check_exact=True)
     np.testing.assert_array_equal(other.model.predict(mixed), run.model.predict(mixed))
@@ -62,7 +77,11 @@ def test_regression_is_scored_in_the_targets_units(mixed):
 
 def test_identifiers_and_noise_score_no_better_than_chance():
     rng = np.random.default_rng(0)
-    table = {"id": np.arange(4000).astype(str), "noise": rng.normal(size=4000), "y": rng.random(4000) < 0.5}
+    table = {
+        "id": np.arange(4000).astype(str),
+        "noise": rng.normal(size=4000),
+        "y": rng.random(4000) < 0.5,
+    }
     run = wb.train(table, "y", epochs=5)
     assert run.history.loss.min() > 0.68
     assert abs(run.metrics["auc"] - 0.5) < 0.06
@@ -72,8 +91,16 @@ def test_prediction_takes_raw_columns_in_any_form(mixed):
     model = wb.train(mixed, "y", epochs=2).model
     expected = model.predict(mixed)
     np.testing.assert_array_equal(model.predict(mixed[mixed.columns[::-1]].head(7)), expected[:7])
-    np.testing.assert_array_equal(model.predict(mixed.assign(when=mixed.when.dt.as_unit("ns"))), expected)
-    odd = {"x": [np.inf, None], "few": [None, None], "many": ["?", None], "when": [None] * 2, "flag": [1, None]}
+    np.testing.assert_array_equal(
+        model.predict(mixed.assign(when=mixed.when.dt.as_unit("ns"))), expected
+    )
+    odd = {
+        "x": [np.inf, None],
+        "few": [None, None],
+        "many": ["?", None],
+        "when": [None] * 2,
+        "flag": [1, None],
+    }
     assert np.isfinite(model.predict(odd)).all()
     assert model.predict(mixed.head(0)).shape == (0,)
     with pytest.raises(KeyError, match='no column "few"'):
@@ -96,7 +123,9 @@ def test_the_task_is_inferred_shown_and_overridable():
     table = {"x": np.arange(200) % 4, "y": [100, 110, 120, 130] * 50}
     run = wb.train(table, "y", epochs=1)
     assert run.task == "classification"
-    assert run.notes[0] == 'Predicting "y" is a classification into 4 classes; task= overrides that.'
+    assert (
+        run.notes[0] == 'Predicting "y" is a classification into 4 classes; task= overrides that.'
+    )
     assert "rmse" in wb.train(table, "y", epochs=1, task="regression").metrics
 
 
@@ -120,7 +149,12 @@ def test_a_stopped_background_run_predicts(mixed):
     assert (run.state, len(run.predictions)) == ("stopped", 120)
 
 
-TABLE = {"x": range(40), "late": [0, 1] * 20, "one": ["a", None] * 20, "id": list(map(str, range(40)))}
+TABLE = {
+    "x": range(40),
+    "late": [0, 1] * 20,
+    "one": ["a", None] * 20,
+    "id": list(map(str, range(40))),
+}
 
 
 @pytest.mark.parametrize(

@@ -117,8 +117,9 @@ def read_target(name: str, actual: Column, task: str | None) -> Classes | None:
         )
     (summary,) = summarize([actual])
     if summary.distinct == 1:
+        (only,) = factorize(actual)[0]
         raise InvalidValueError(
-            f"the target {quote(name)} has only one class, {quote(next(iter(factorize(actual)[0])))}; "
+            f"the target {quote(name)} has only one class, {quote(only)}; "
             "a model needs at least two different values to learn from"
         )
     chosen = infer_task(actual, summary) if task is None else task

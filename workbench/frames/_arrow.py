@@ -58,9 +58,9 @@ def _import_strings(array: Any) -> Handle:
     return out
 
 
-def _import_dictionary(array: Any) -> Imported:
-    values = from_arrow(array.dictionary, copy=False)
-    rows = _import_numbers(array.indices.cast(pa.int64()), lib.WB_INT, copy=False)
+def gather_rows(values: Imported, indices: Any) -> Imported:
+    """Spell out a dictionary."""
+    rows = _import_numbers(indices.cast(pa.int64()), lib.WB_INT, copy=False)
     out = new_handle()
     native.call(lib.wb_columns_take, [values.handle], 1, rows, [out])
     return values._replace(handle=out)
@@ -81,7 +81,7 @@ def from_arrow(array: Any, *, copy: bool) -> Imported:
     kind = array.type
     types = pa.types
     if types.is_dictionary(kind):
-        return _import_dictionary(array)
+        return gather_rows(from_arrow(array.dictionary, copy=False), array.indices)
     if types.is_boolean(kind):
         return Imported(_import_booleans(array), BOOL)
     if types.is_string(kind) or types.is_large_string(kind) or types.is_string_view(kind):

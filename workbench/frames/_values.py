@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from workbench import _native as native
 from workbench._native import Handle, lib
 from workbench.errors import InvalidTypeError, InvalidValueError
-from workbench.frames._arrow import Imported, as_text, from_arrow, to_arrow
+from workbench.frames._arrow import Imported, as_text, from_arrow, gather_rows, to_arrow
 from workbench.frames._types import DataType
 
 _CONVERSION_ERRORS = (pa.ArrowException, OverflowError, TypeError, ValueError)
@@ -52,6 +52,14 @@ def _from_series(series: "pd.Series[Any]", copy: bool) -> Imported:
     dtype = series.dtype
     if isinstance(dtype, pd.SparseDtype):
         return _from_array(series.to_numpy(), copy)
+    if isinstance(dtype, pd.CategoricalDtype):
+        codes = series.cat.codes.to_numpy()
+        imported = gather_rows(
+            from_values(dtype.categories, copy=False), pa.array(codes, mask=codes < 0)
+        )
+        return imported._replace(
+            type=replace(imported.type, origin=None if imported.change else dtype)
+        )
     plain = isinstance(dtype, np.dtype) and dtype.kind in "fiub"
     imported = _from_array(series.to_numpy(), copy) if plain else _from_objects(series, copy)
     return (

@@ -48,4 +48,5 @@ def squared_error(predictions: Any, targets: Any) -> Tensor:
         raise InvalidValueError(
             f"predictions of shape {predictions.shape} do not fit targets of shape {targets.shape}"
         )
-    return ((predictions - targets) ** 2).mean()
+    errors: Tensor = predictions - targets
+    return (errors**2).mean()

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+
+import pandas as pd
 
 from workbench._wording import counted, figure
 from workbench.plots._geometry import Scale, Scene, line
@@ -118,40 +119,39 @@ def _chart(run: Run, events: Sequence[Event], live: bool) -> Scene:
     return {"panels": panels, "ticks": ticks, "tips": tips}
 
 
-def _spell(value: Any) -> str:
-    return figure(value) if isinstance(value, float) else str(value)
-
-
 def _score(value: float) -> str:
     return f"{value:.4f}" if 0.001 <= abs(value) < 10 else figure(value)
 
 
-def _results(evaluation: Evaluation) -> Scene:
-    scores = [
+def _scores_table(evaluation: Evaluation) -> Scene:
+    rows = [
         [_SCORE_NAMES[name], _score(value), _score(evaluation.baseline.get(name, math.nan))]
         for name, value in evaluation.metrics.items()
     ]
-    tables = [
-        {
-            "title": f"Scores on {evaluation.description}",
-            "header": ["", "Model", "Baseline"],
-            "rows": scores,
-        }
-    ]
+    title = f"Scores on {evaluation.description}"
+    return {"title": title, "header": ["", "Model", "Baseline"], "rows": rows}
+
+
+def _predictions_table(predictions: pd.DataFrame) -> Scene:
+    """A few rows, spread through the table. With many classes, their probabilities do not fit."""
+    shown = predictions.iloc[:: max(1, len(predictions) // _SAMPLE_ROWS)].head(_SAMPLE_ROWS)
+    columns = {"Row": [f"{row:,}" for row in shown.index]}
+    for name in ("actual", "predicted"):
+        values = shown[name].tolist()
+        columns[name.capitalize()] = [figure(v) if isinstance(v, float) else str(v) for v in values]
+    if shown.shape[1] == 3:
+        columns[shown.columns[2]] = [f"{share:.3f}" for share in shown.iloc[:, 2]]
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return {"title": "Some of their predictions", "header": list(columns), "rows": rows}
+
+
+def _results(evaluation: Evaluation) -> Scene:
+    if not evaluation.metrics:
+        return {"tables": [], "message": "No rows were held out, so there are no scores."}
+    tables = [_scores_table(evaluation)]
     if evaluation.predictions is not None:
-        every = evaluation.predictions
-        shown = every.iloc[:: max(1, len(every) // _SAMPLE_ROWS)].head(_SAMPLE_ROWS)
-        shown = (shown if shown.shape[1] <= 3 else shown.iloc[:, :2]).reset_index()
-        rows = [
-            [f"{v:.3f}" if n.startswith("P(") else _spell(v) for n, v in row.items()]
-            for row in shown.to_dict("records")
-        ]
-        header = [name if name.startswith("P(") else name.capitalize() for name in shown]
-        tables.append({"title": "Some of their predictions", "header": header, "rows": rows})
-    return {
-        "tables": tables if scores else [],
-        "message": "" if scores else "No rows were held out, so there are no scores.",
-    }
+        tables.append(_predictions_table(evaluation.predictions))
+    return {"tables": tables, "message": ""}
 
 
 def _status(run: Run, events: Sequence[Event], live: bool) -> str:
@@ -173,7 +173,7 @@ def run_scene(run: Run) -> Scene:
     if live:
         results: Scene = {
             "tables": [],
-            "message": "Scores and predictions appear here when the run ends. Stopping keeps the model.",
+            "message": "Scores appear here when the run ends. Stopping keeps the model.",
         }
     else:
         results = _results(loop.evaluation)

@@ -161,8 +161,8 @@ class TargetEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return Folds(as_column(fold_of), len(splits))
 
     def _fit(self, X: Any, y: Any, *, cross_fit: bool) -> list[Column]:
-        vars(self).pop("encodings_", None)
-        vars(self).pop("feature_names_in_", None)
+        for learned in {"encodings_", "feature_names_in_"} & set(vars(self)):
+            delattr(self, learned)
         frame = as_frame(X)._require_data("encode")
         target = as_column(y)
         if len(target) != len(frame):

@@ -185,7 +185,7 @@ def histogram(
         None if target is None else as_outcome(target, frame[target], *summarize([frame[target]]))
     )
     if edges is None:
-        bins = count_bins(values, *summarize([values]), outcome).bins
+        bins = count_bins(values, summarize([values])[0], outcome).bins
     else:
         bins = _count_between(*_given_edges(column, values, edges), outcome).bins
     counts = pd.DataFrame(bins, dtype=object).set_index("label").rename(columns={"rows": "count"})

@@ -22,7 +22,7 @@ class Learner(Protocol):
         """Prepare the next epoch."""
 
     def advance(self, seconds: float) -> dict[str, float]:
-        """Train for about that long, within the epoch. Gives its `learning_rate` and `loss` so far."""
+        """Train on within the epoch. Gives its latest `learning_rate`, and its `loss` so far."""
 
     def validate(self) -> dict[str, float]:
         """Scores on the validation rows, or nothing if there are none."""

@@ -33,7 +33,7 @@ class Recipe:
 
 
 class NetworkLearner:
-    """Trains `model` in place. Making one traces the step, so a model that cannot train fails now."""
+    """Trains `model` in place. Making one traces the step, so an unfit model fails at once."""
 
     def __init__(
         self, model: Module, recipe: Recipe, training: Examples, validation: Examples | None

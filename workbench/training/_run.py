@@ -238,7 +238,7 @@ class Run:
         return f"Run: {self._title}, {self.state} after {counted(self.epoch, 'epoch')}"
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        board = self._board and self._board()
+        board = self._board() if self._board else None
         if board is None or board.comm is None:
             board = _display.render("board", self)
             self._board = weakref.ref(board)

@@ -44,7 +44,8 @@ class Trainer:
     --------
     >>> X = [[x, y] for x in range(-5, 5) for y in range(-5, 5)]
     >>> y = [int(a > b) for a, b in X]
-    >>> model = wb.nn.Sequential(wb.nn.Linear(2, 8, seed=0), wb.nn.ReLU(), wb.nn.Linear(8, 2, seed=1))
+    >>> nn = wb.nn
+    >>> model = nn.Sequential(nn.Linear(2, 8, seed=0), nn.ReLU(), nn.Linear(8, 2, seed=1))
     >>> trainer = wb.Trainer(model, optimizer=wb.optim.AdamW(0.05), epochs=40, batch_size=16)
     >>> trainer.fit(X, y, validation=0.2).metrics["auc"]
     1.0

@@ -35,7 +35,7 @@ class TrainingBoard(View):
         return {"pause": run.pause, "resume": run.resume, "stop": run.stop, "refresh": self._resend}
 
     def _resend(self) -> None:
-        """A view asks for this when it appears, since updates before then may not have reached it."""
+        """A view asks for this as it appears, since earlier updates may not have reached it."""
         with self._refreshing:
             self.send_state("_scene")
 

@@ -65,7 +65,8 @@ def _explain(
             (example,) = take([columns[name]], sequence(report.obstacle_row, 1))[0]
             notes.append(
                 f"{quote(name)} is text because {counted(report.obstacle_count, 'value')} "
-                f"prevented numbers, such as {quote(example[:40])} in row {report.obstacle_row + 1:,}."
+                f"prevented numbers, such as {quote(example[:40])} "
+                f"in row {report.obstacle_row + 1:,}."
             )
         if report.rounded:
             notes.append(f"{quote(name)} is float, which rounded its longest integers; see types=.")

@@ -54,7 +54,9 @@ def _choose_delimiter(text: str, position: int) -> str:
         split = [record for record in records if len(record.fields) > 1]
         count = _usual_width(split)[1]
         # A mark that is absent from the first line and from most others is part of the text.
-        if not split or (split[0] is not records[0] and 2 * len(split) < len(records) - 4):
+        if not split or (
+            split[0] is not records[0] and (count < 2 or 2 * len(split) < len(records) - 4)
+        ):
             return 0, 0
         stray = sum('"' in cell for record in split for cell in record.fields)
         return count / len(records), -stray

@@ -51,9 +51,9 @@ def _unpack(source: Source) -> Source:
             with gzip.GzipFile(fileobj=_as_file(source), mode="rb") as stream:
                 return source.derive(drain(stream))
         if magic in (b"PK\x03\x04", b"PK\x05\x06"):
-            with zipfile.ZipFile(_as_file(source)) as archive:
-                with archive.open(_only_member(source, archive)) as member:
-                    return source.derive(drain(member))
+            archive = source.resources.enter_context(zipfile.ZipFile(_as_file(source)))
+            with archive.open(_only_member(source, archive)) as member:
+                return source.derive(drain(member))
     except WorkbenchError:
         raise
     except _ARCHIVE_ERRORS as error:

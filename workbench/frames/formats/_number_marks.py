@@ -1,4 +1,4 @@
-"""Which of the point and the comma is a file's decimal mark, and whether the other groups digits."""
+"""Which of the point and the comma is the decimal mark, and whether the other groups digits."""
 
 import re
 import warnings

@@ -1,0 +1,122 @@
+"""Timing contenders in turn, each in a process of its own so that no thread pool meets another."""
+
+import gc
+import multiprocessing
+import os
+import platform
+import re
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+WORKLOADS = []
+OURS = "workbench"
+
+
+@dataclass
+class Workload:
+    """A contender prepares its own input, untimed, and returns `(work, answer)`.
+
+    `work()` is timed, and `answer(result)` turns its result into numbers that all must agree on.
+    """
+
+    name: str
+    title: str
+    contenders: dict[str, Callable]
+    tolerance: float = 1e-9
+    repeats: int = 5
+
+    def __post_init__(self):
+        WORKLOADS.append(self)
+
+
+def describe_machine():
+    from workbench._native import runtime
+
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    packages = ("numpy", "pandas", "polars", "pyarrow", "scikit-learn", "torch")
+    lines = [
+        f"{model[1] if model else platform.machine()}, {runtime.threads()} threads, "
+        f"{runtime.instruction_set()}",
+        ", ".join(f"{name} {metadata.version(name)}" for name in packages),
+    ]
+    if forced := [name for name in os.environ if name.startswith("OPENBLAS_")]:
+        lines.append(f"{' and '.join(forced)} may slow the peers; unset them to compare fairly")
+    return "\n".join(lines)
+
+
+def _peak_since_reset():
+    """The most resident memory since the last call. Only Linux can tell."""
+    status = Path("/proc/self/status")
+    if not status.exists():
+        return np.nan
+    peak = 1024 * int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1])
+    Path("/proc/self/clear_refs").write_text("5")
+    return peak
+
+
+def _serve(prepare, connection):
+    work, answer = prepare()
+    gc.collect()
+    _peak_since_reset()
+    resting = psutil.Process().memory_info().rss
+    connection.send(None)
+    while wants_answer := connection.recv():
+        start = time.perf_counter()
+        result = work()
+        seconds = time.perf_counter() - start
+        extra = _peak_since_reset() - resting
+        connection.send((seconds, extra, answer(result) if wants_answer == "answer" else None))
+        del result
+        gc.collect()
+
+
+def _take_turns(workload):
+    context = multiprocessing.get_context("spawn")
+    pipes, processes = {}, []
+    for name, prepare in workload.contenders.items():
+        pipes[name], theirs = context.Pipe()
+        processes.append(context.Process(target=_serve, args=(prepare, theirs), daemon=True))
+        processes[-1].start()
+        theirs.close()
+        pipes[name].recv()
+    rounds = {name: [] for name in pipes}
+    for repeat in range(workload.repeats):
+        for name, pipe in pipes.items():
+            # The previous contender's threads may still be spinning.
+            time.sleep(0.15)
+            pipe.send("answer" if repeat == 0 else "time")
+            rounds[name].append(pipe.recv())
+    for pipe, process in zip(pipes.values(), processes, strict=True):
+        pipe.send(None)
+        process.join()
+    return rounds
+
+
+def measure(workload):
+    rounds = _take_turns(workload)
+    print(f"\n{workload.name}: {workload.title}")
+    best = {}
+    for name, results in rounds.items():
+        times, extras, answers = zip(*results, strict=True)
+        np.testing.assert_allclose(
+            answers[0],
+            rounds[OURS][0][2],
+            rtol=workload.tolerance,
+            atol=workload.tolerance,
+            err_msg=f"{name} disagrees",
+        )
+        best[name] = min(times)
+        print(
+            f"  {name:<24} best {1000 * min(times):8.1f} ms   "
+            f"median {1000 * statistics.median(times):8.1f} ms   peak +{extras[0] / 1e6:5.0f} MB"
+        )
+    ours = best.pop(OURS)
+    print("  " + ", ".join(f"{seconds / ours:.2f}x {name}" for name, seconds in best.items()))

@@ -1,0 +1,7 @@
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(source ${tests})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source} harness.c)
+  target_link_libraries(${name} PRIVATE wb_core)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
