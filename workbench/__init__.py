@@ -24,7 +24,7 @@ if TYPE_CHECKING:
         split,
         stats,
     )
-    from workbench.frames import Column, Frame, read
+    from workbench.frames import Column, Frame, concat, read
     from workbench.profiling import Profile, profile
     from workbench.tensors import Tensor, no_grad, tensor
     from workbench.training import Event, Run, Trainer
@@ -42,6 +42,7 @@ __all__ = [
     "WorkbenchError",
     "WorkbenchWarning",
     "callbacks",
+    "concat",
     "datasets",
     "errors",
     "explore",
@@ -59,7 +60,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "frames": ("Column", "Frame", "read"),
+    "frames": ("Column", "Frame", "concat", "read"),
     "profiling": ("Profile", "profile"),
     "tensors": ("Tensor", "no_grad", "tensor"),
     "training": ("Event", "Run", "Trainer"),

@@ -2,9 +2,11 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from workbench._wording import quote
 from workbench.errors import FileAccessError, MissingFileError, WorkbenchError
@@ -25,17 +27,30 @@ def explaining(verb: str, path: PathLike) -> Iterator[None]:
         raise kind(f"cannot {verb} {quote(os.fspath(path))}: {reason}") from None
 
 
-def write_text(path: PathLike, text: str) -> None:
-    """Replace the file at `path` in one step, so that a failure leaves the old one intact."""
-    target = Path(path).expanduser().resolve()
-    draft = target.parent / f".{secrets.token_hex(8)}.part"
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` in one step, once the block has succeeded."""
     with explaining("write", path):
+        target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
         if target.exists() and not target.is_file():
             # Renaming would replace a device or a pipe instead of writing to it.
-            target.write_text(text, encoding="utf-8", errors="backslashreplace")
+            with target.open("wb") as file:
+                yield file
             return
+        draft = target.parent / f".{secrets.token_hex(8)}.part"
         try:
-            draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+            with draft.open("wb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """Replace the file at `path` with UTF-8 text."""
+    with replacing(path) as file:
+        file.write(text.encode(errors="backslashreplace"))

@@ -9,7 +9,17 @@ from cffi import FFI
 HERE = Path(__file__).parent
 HEADERS = [
     HERE.parent / "include" / f"wb_{name}.h"
-    for name in ("runtime", "frame", "csv", "stats", "tensor", "graph", "learning")
+    for name in (
+        "runtime",
+        "frame",
+        "table",
+        "values",
+        "csv",
+        "stats",
+        "tensor",
+        "graph",
+        "learning",
+    )
 ] + [HERE / "wb_python.h"]
 
 

@@ -2,17 +2,12 @@
 
 #include <stdatomic.h>
 
+#include "csv/short_numbers.h"
 #include "csv/spellings.h"
 
 uint64_t wb_null_word_bit(const wb_csv_options *options, wb_string text, bool quoted) {
-    for (int word = 0; word < options->null_word_count; word++) {
-        const char *spelling = options->null_words[word];
-        if (text.size > 0 && spelling[0] == text.bytes[0] &&
-            wb_string_compare(text, (wb_string){spelling, (int64_t)strlen(spelling)}) == 0) {
-            return (uint64_t)1 << (word + (quoted ? WB_CSV_MAX_NULL_WORDS : 0));
-        }
-    }
-    return 0;
+    int word = wb_null_word_find(options->null_words, options->null_word_count, text);
+    return word < 0 ? 0 : (uint64_t)1 << (word + (quoted ? WB_CSV_MAX_NULL_WORDS : 0));
 }
 
 /* One column of one chunk. */
@@ -21,33 +16,36 @@ typedef struct strip {
     wb_chunk chunk;
     const char *text;
     const wb_field *fields;
+    int64_t width;
     wb_number_style style;
 } strip;
 
 static inline wb_field field_at(const strip *part, int64_t row) {
-    return part->fields[row * part->draft->options->column_count];
+    return part->fields[row * part->width];
 }
 
 static inline wb_string text_of(const strip *part, wb_field field) {
     return (wb_string){part->text + field.begin, field.size};
 }
 
-__attribute__((always_inline)) static inline bool
-parse(wb_csv_kind kind, wb_string text, wb_number_style style, void *slot, unsigned *clues) {
-    switch (kind) {
-    case WB_CSV_BOOL:
-        return wb_parse_bool(text, slot);
-    case WB_CSV_INT:
-        return wb_parse_integer(text, style, slot);
-    case WB_CSV_FLOAT:
-        return wb_parse_float(text, style, slot, clues);
-    case WB_CSV_MICROSECONDS:
-        return wb_parse_datetime(text, 6, slot, clues);
-    case WB_CSV_NANOSECONDS:
-        return wb_parse_datetime(text, 9, slot, clues);
-    default:
-        return kind == WB_CSV_TEXT;
+/* These read on from `row` for as long as the fields are easy, and return where they stopped. */
+
+static int64_t read_short_integers(const strip *part, int64_t row, int64_t *slots) {
+    const strip own = *part;
+    while (row < own.chunk.rows &&
+           wb_parse_short_integer(text_of(&own, field_at(&own, row)), &slots[row])) {
+        row++;
     }
+    return row;
+}
+
+static int64_t read_short_floats(const strip *part, int64_t row, double *slots) {
+    const strip own = *part;
+    while (row < own.chunk.rows && wb_parse_short_float(text_of(&own, field_at(&own, row)),
+                                                        own.style.decimal, &slots[row])) {
+        row++;
+    }
+    return row;
 }
 
 /* Returns the first row that is not of this kind, or the number of rows. */
@@ -58,12 +56,23 @@ static int64_t read_values(const strip *part, wb_csv_kind kind) {
     uint64_t *validity = draft->slots.validity->data;
     unsigned clues = 0;
     uint64_t null_words = 0;
+    /* Only the caller's own null words, such as -999, can also be values. */
+    bool check_first = options->null_words_are_certain;
     for (int64_t row = 0; row < part->chunk.rows; row++) {
+        int64_t first = row;
+        if (kind == WB_CSV_INT && !check_first) {
+            row = read_short_integers(part, row, slots);
+        } else if (kind == WB_CSV_FLOAT && !check_first) {
+            row = read_short_floats(part, row, (double *)slots);
+            clues |= row > first ? WB_SPELT_FRACTION : 0;
+        }
+        if (row == part->chunk.rows) {
+            break;
+        }
         wb_field field = field_at(part, row);
         wb_string text = wb_string_trim(text_of(part, field));
-        /* Only the caller's own null words, such as -999, can also be values. */
-        bool declared = options->null_words_are_certain && wb_null_word_bit(options, text, false);
-        if (!declared && parse(kind, text, part->style, &slots[row], &clues)) {
+        if (!(check_first && wb_null_word_bit(options, text, false)) &&
+            wb_parse_as(kind, text, part->style, WB_ISO_DATES, &slots[row], &clues)) {
             continue;
         }
         uint64_t word = wb_null_word_bit(options, text, field.quoted);
@@ -104,7 +113,7 @@ static wb_csv_kind narrowest_kind(wb_string text, wb_number_style style) {
         double real;
     } slot;
     unsigned clues = 0;
-    while (!parse(kind, text, style, &slot, &clues)) {
+    while (!wb_parse_as(kind, text, style, WB_ISO_DATES, &slot, &clues)) {
         kind++;
     }
     return kind;
@@ -132,7 +141,11 @@ wb_status wb_draft_read(wb_draft *draft, const wb_chunk *chunks, int64_t index,
                                         "a number", "a date",        "a date"};
     const wb_csv_options *options = draft->options;
     bool requested = wb_draft_is_requested(draft);
-    strip part = {draft, chunks[index], window->text, window->fields + draft->index,
+    strip part = {draft,
+                  chunks[index],
+                  window->text,
+                  window->fields + draft->index,
+                  options->column_count,
                   (wb_number_style){options->decimal, options->thousands, requested}};
     for (;;) {
         wb_csv_kind kind = draft->kind;

@@ -137,8 +137,7 @@ wb_status wb_draft_finish(wb_draft *draft, const wb_chunk *chunks, uint64_t null
         wb_column_release(&draft->slots);
         return WB_OK;
     }
-    report->zoned = draft->clues & WB_SPELT_ZONED;
-    report->rounded = draft->clues & WB_SPELT_ROUNDED;
+    report->clues = draft->clues;
     report->null_words = either_quoting(draft->null_words);
     *out = draft->slots;
     draft->slots = (wb_column){0};

@@ -7,7 +7,8 @@
 #define WB_MARK_PADDING 64
 
 typedef struct wb_mark_loops {
-    /* Writes the position of every delimiter, quote, CR and LF, and returns how many there are. */
+    /* Writes the position of every quote, CR, LF and delimiter, and returns how many there are. If
+     * the delimiter is a space, a tab is one too. */
     int64_t (*find)(const char *text, int64_t size, char delimiter, uint32_t *marks);
 } wb_mark_loops;
 

@@ -33,13 +33,14 @@ WB_INLINE uint64_t lane_bits(vector matches) {
 }
 
 static int64_t find(const char *text, int64_t size, char delimiter, uint32_t *marks) {
+    char twin = delimiter == ' ' ? '\t' : delimiter;
     int64_t count = 0;
     for (int64_t base = 0; base < size; base += 64) {
         uint64_t bits = 0;
         for (int at = 0; at < 64; at += WB_VECTOR_BYTES) {
             vector next = *(const vector *)(text + base + at);
-            vector matches =
-                (vector)((next == delimiter) | (next == '"') | (next == '\n') | (next == '\r'));
+            vector matches = (vector)((next == delimiter) | (next == twin) | (next == '"') |
+                                      (next == '\n') | (next == '\r'));
             bits |= lane_bits(matches) << at;
         }
         if (size - base < 64) {

@@ -35,7 +35,8 @@ bool wb_parse_bool(wb_string text, int64_t *out) {
     return *out || equals_ignoring_case(text, "false");
 }
 
-/* Copies `*text` to `buffer` without its separators, if each of them comes before three digits. */
+/* Copies `*text` to `buffer` without its separators, if they group its digits in threes, or
+ * in the Indian way: 12,34,567. */
 static bool ungroup(wb_string *text, wb_number_style style, char buffer[LONGEST_GROUPED]) {
     if (!memchr(text->bytes, style.thousands, (size_t)text->size)) {
         return true;
@@ -46,15 +47,23 @@ static bool ungroup(wb_string *text, wb_number_style style, char buffer[LONGEST_
     int64_t at = text->bytes[0] == '-' || text->bytes[0] == '+';
     int64_t size = at;
     buffer[0] = text->bytes[0];
+    int64_t leading = 0;
+    int64_t usual = 3;
     for (int group = 0;; group++, at++) {
         int64_t digits = 0;
         for (; at < text->size && is_digit(text->bytes[at]); at++, digits++) {
             buffer[size++] = text->bytes[at];
         }
-        if (group == 0 ? digits < 1 || digits > 3 : digits != 3) {
+        bool last = at == text->size || text->bytes[at] != style.thousands;
+        if (group == 0) {
+            leading = digits;
+        } else if (group == 1) {
+            usual = digits == 2 && !last && style.thousands == ',' ? 2 : 3;
+        }
+        if (leading < 1 || leading > usual || (group > 0 && digits != (last ? 3 : usual))) {
             return false;
         }
-        if (at == text->size || text->bytes[at] != style.thousands) {
+        if (last) {
             break;
         }
     }

@@ -1,5 +1,6 @@
 /* The passes over the input: find the chunks, read them until every column's kind has settled, and
  * finish the columns. Most files need one reading pass. */
+#include <inttypes.h>
 #include <stdatomic.h>
 
 #include "csv/draft.h"
@@ -18,7 +19,7 @@ typedef struct reader {
     uint64_t null_words;
     wb_column *const *out;
     wb_csv_report *reports;
-    wb_csv_fault *fault;
+    wb_csv_outcome *outcome;
     wb_scratch memory;
 } reader;
 
@@ -81,7 +82,7 @@ static wb_status read_chunk(void *context, int64_t index, int worker, wb_call *c
     }
     wb_window *window = &state->windows[worker];
     wb_flaw flaw = {0};
-    WB_TRY(wb_chunk_split(state->options, state->chunks[index], window, &flaw, call));
+    WB_TRY(wb_chunk_split(state->options, &state->chunks[index], window, &flaw, call));
     bool whole = !flaw.found;
     for (int64_t column = 0; whole && column < state->draft_count; column++) {
         wb_draft *draft = &state->drafts[column];
@@ -90,8 +91,7 @@ static wb_status read_chunk(void *context, int64_t index, int worker, wb_call *c
         }
     }
     if (flaw.found) {
-        wb_flaw_record(&state->flaws[worker], flaw.fault.offset, flaw.fault.column, "%s",
-                       flaw.message);
+        wb_flaw_record(&state->flaws[worker], flaw.offset, flaw.column, "%s", flaw.message);
         state->flawed_chunk = index;
     }
     return WB_OK;
@@ -100,14 +100,15 @@ static wb_status read_chunk(void *context, int64_t index, int worker, wb_call *c
 static wb_status report_first_flaw(const reader *state, wb_call *call) {
     const wb_flaw *first = NULL;
     for (const wb_flaw *flaw = state->flaws; flaw < state->flaws + state->threads; flaw++) {
-        if (flaw->found && (!first || flaw->fault.offset < first->fault.offset)) {
+        if (flaw->found && (!first || flaw->offset < first->offset)) {
             first = flaw;
         }
     }
     if (!first) {
         return WB_OK;
     }
-    *state->fault = first->fault;
+    state->outcome->offset = first->offset;
+    state->outcome->column = first->column;
     return wb_call_fail(call, WB_PARSE, "%s", first->message);
 }
 
@@ -127,7 +128,7 @@ static wb_status apply_column_rules(reader *state, wb_draft *draft, wb_call *cal
     bool mixed_zones = draft->clues & WB_SPELT_ZONED && draft->clues & WB_SPELT_LOCAL;
     bool oversized = draft->kind == WB_CSV_FLOAT && !(draft->clues & WB_SPELT_FRACTION);
     if (requested && mixed_zones) {
-        state->fault->column = draft->index;
+        state->outcome->column = draft->index;
         return wb_call_fail(call, WB_PARSE, "some times have a UTC offset and some have none");
     }
     if (!requested && (mixed_zones || oversized)) {
@@ -171,7 +172,7 @@ static wb_status finish_column(void *context, int64_t index, int worker, wb_call
     reader *state = context;
     wb_draft *draft = &state->drafts[index];
     WB_TRY(wb_draft_finish(draft, state->chunks, state->null_words, state->out[index],
-                           &state->reports[index], &state->fault->bad_encoding, call));
+                           &state->reports[index], &state->outcome->bad_encoding, call));
     release_dictionaries(state, draft);
     return WB_OK;
 }
@@ -190,8 +191,8 @@ static wb_status check_options(const wb_csv_options *options, wb_call *call) {
 }
 
 wb_status wb_csv_read(const wb_csv_options *options, wb_column *const *out, wb_csv_report *reports,
-                      wb_csv_fault *fault, wb_call *call) {
-    *fault = (wb_csv_fault){-1, -1, false};
+                      wb_csv_outcome *outcome, wb_call *call) {
+    *outcome = (wb_csv_outcome){.offset = -1, .column = -1};
     WB_TRY(check_options(options, call));
     WB_SCOPED(release_reader)
     reader state = {
@@ -200,7 +201,7 @@ wb_status wb_csv_read(const wb_csv_options *options, wb_column *const *out, wb_c
         .flawed_chunk = INT64_MAX,
         .out = out,
         .reports = reports,
-        .fault = fault,
+        .outcome = outcome,
     };
     int64_t count = wb_chunk_count(options);
     WB_TAKE_ZEROED(state.windows, &state.memory, state.threads, call);
@@ -212,11 +213,20 @@ wb_status wb_csv_read(const wb_csv_options *options, wb_column *const *out, wb_c
     /* Too few bytes for this many fields means that some row is short. Find it before allocating
      * columns that could be far larger than the input. */
     int64_t rows = count ? state.chunks[count - 1].first_row + state.chunks[count - 1].rows : 0;
-    if (rows > (options->end - options->begin + 1) / options->column_count) {
+    if (!options->pad_rows && rows > (options->end - options->begin + 1) / options->column_count) {
         WB_TRY(wb_pool_run(count, read_chunk, &state, call));
         WB_TRY(report_first_flaw(&state, call));
     }
+    if (rows > wb_memory_installed() / (int64_t)sizeof(int64_t) / options->column_count) {
+        return wb_call_fail(call, WB_NO_MEMORY,
+                            "%" PRId64 " rows of %" PRId64 " columns do not fit in memory", rows,
+                            options->column_count);
+    }
     WB_TRY(start_drafts(&state, rows, call));
     WB_TRY(read_until_settled(&state, call));
+    for (const wb_chunk *chunk = state.chunks; chunk < state.chunks + count; chunk++) {
+        outcome->short_rows += chunk->short_rows;
+        outcome->bare_rows += chunk->bare_rows;
+    }
     return wb_pool_run(options->column_count, finish_column, &state, call);
 }

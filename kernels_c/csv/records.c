@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "csv/marks.h"
+#include "csv/spellings.h"
 #include "runtime/pool.h"
 
 enum {
@@ -18,11 +19,12 @@ enum {
 };
 
 void wb_flaw_record(wb_flaw *flaw, int64_t offset, int64_t column, const char *format, ...) {
-    if (flaw->found && flaw->fault.offset <= offset) {
+    if (flaw->found && flaw->offset <= offset) {
         return;
     }
     flaw->found = true;
-    flaw->fault = (wb_csv_fault){offset, column, false};
+    flaw->offset = offset;
+    flaw->column = column;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(flaw->message, sizeof flaw->message, format, arguments);
@@ -83,12 +85,14 @@ static cursor start_walk(const wb_csv_options *options, wb_window *window, int64
     return (cursor){options, window->text, window->marks, window->marks + count, 0};
 }
 
-static inline bool opens_field(const cursor *walk, int64_t quote) {
+/* Whether a quote starts a field, looking no further back than `limit`. */
+static inline bool opens_field(const cursor *walk, int64_t limit, int64_t quote) {
     char delimiter = walk->options->delimiter;
-    while (quote > walk->record && walk->text[quote - 1] == ' ' && delimiter != ' ') {
+    while (quote > limit && walk->text[quote - 1] == ' ' && delimiter != ' ') {
         quote--;
     }
-    return quote == walk->record || walk->text[quote - 1] == delimiter;
+    return quote == limit || walk->text[quote - 1] == delimiter ||
+           (delimiter == ' ' && walk->text[quote - 1] == '\t');
 }
 
 /* Moves from an opening quote to its closing quote. Returns false if the window ends first. */
@@ -106,7 +110,12 @@ static inline bool skip_quoted(cursor *walk) {
 /* Moves past the line end at the current mark. Returns whether the line was a row. */
 static inline bool finish_line(cursor *walk) {
     int64_t at = *walk->mark;
-    bool is_row = at > walk->record || walk->options->column_count == 1;
+    int64_t first = walk->record;
+    while (first < at && (walk->text[first] == ' ' ||
+                          (walk->text[first] == '\t' && walk->options->delimiter != '\t'))) {
+        first++;
+    }
+    bool is_row = first < at || walk->options->column_count == 1;
     bool crlf = walk->text[at] == '\r' && walk->text[at + 1] == '\n';
     walk->mark += crlf;
     walk->record = at + 1 + crlf;
@@ -139,7 +148,7 @@ static wb_status measure(const wb_csv_options *options, int64_t limit, int64_t o
             chunk->rows += finish_line(&walk) && !guess;
             chunk->begin = guess ? origin + walk.record : chunk->begin;
             guess = false;
-        } else if (!guess && opens_field(&walk, at) && !skip_quoted(&walk)) {
+        } else if (!guess && opens_field(&walk, walk.record, at) && !skip_quoted(&walk)) {
             chunk->end = -1;
             *stuck = origin + at;
             return WB_OK;
@@ -230,68 +239,114 @@ static wb_field unquote(char *text, int64_t begin, int64_t open, int64_t close, 
 }
 
 static bool is_blank(const char *text, wb_field field) {
-    return strspn(text + field.begin, " \t") >= field.size;
+    return wb_string_trim((wb_string){text + field.begin, field.size}).size == 0;
 }
 
-/* Accepts a record of `count` fields whose extra fields are blank, and records a flaw otherwise. */
-static bool check_width(const cursor *walk, const wb_field *fields, int64_t count, int64_t offset,
-                        wb_flaw *flaw) {
-    int64_t expected = walk->options->column_count;
-    int64_t used = count;
-    while (used > expected && is_blank(walk->text, fields[used - 1])) {
-        used--;
+/* Nearly every row of most files is a mark per column: delimiters, and then the line end. That is
+ * checked while the fields are written, with no branch. */
+static inline bool split_plain_row(cursor *walk, wb_field *row) {
+    int64_t width = walk->options->column_count;
+    char delimiter = walk->options->delimiter;
+    const uint32_t *marks = walk->mark;
+    const char *text = walk->text;
+    if (delimiter == ' ' || walk->last_mark - marks < width ||
+        (text[marks[width - 1]] != '\n' && text[marks[width - 1]] != '\r')) {
+        return false;
     }
-    if (used != expected) {
-        wb_flaw_record(flaw, offset, -1, "expected %" PRId64 " field%s, found %" PRId64, expected,
-                       expected == 1 ? "" : "s", used);
+    uint32_t begin = (uint32_t)walk->record;
+    int64_t delimiters = 0;
+    for (int64_t column = 0; column < width; column++) {
+        uint32_t end = marks[column];
+        row[column] = (wb_field){begin, end - begin, false};
+        delimiters += text[end] == delimiter;
+        begin = end + 1;
     }
-    return used == expected;
+    walk->mark += delimiters == width - 1 ? width - 1 : 0;
+    return delimiters == width - 1;
 }
 
-wb_status wb_chunk_split(const wb_csv_options *options, wb_chunk chunk, wb_window *window,
-                         wb_flaw *flaw, wb_call *call) {
-    WB_TRY(load(options, chunk.begin, chunk.end, window, call));
-    cursor walk = start_walk(options, window, terminate(window, chunk.end - chunk.begin), true);
-    WB_TRY(wb_memory_reserve((void **)&window->fields, &window->field_capacity,
-                             walk.last_mark - walk.mark, sizeof *window->fields, call));
-    const char delimiter = options->delimiter;
-    wb_field *row = window->fields;
-    wb_field *next = row;
-    int64_t begin = 0;
+/* Splits any record, stopping on its line end. Returns its fields, or -1 if the marks run out. */
+static int64_t split_any_row(cursor *walk, wb_field *row) {
+    bool collapses = walk->options->delimiter == ' ';
+    int64_t count = 0;
+    int64_t begin = walk->record;
     int64_t open = -1;
     int64_t close = -1;
-    for (; walk.mark < walk.last_mark; walk.mark++) {
-        int64_t at = *walk.mark;
-        char byte = walk.text[at];
+    for (; walk->mark < walk->last_mark; walk->mark++) {
+        int64_t at = *walk->mark;
+        char byte = walk->text[at];
         if (byte == '"') {
-            /* Earlier fields of the row may have been rewritten, so look no further back. */
-            cursor field = walk;
-            field.record = begin;
-            if (opens_field(&field, at)) {
-                if (!skip_quoted(&walk)) {
-                    return report_change(call);
+            /* Earlier fields may have been rewritten, so the search stays within this one. */
+            if (opens_field(walk, begin, at)) {
+                if (!skip_quoted(walk)) {
+                    return -1;
                 }
                 open = at;
-                close = *walk.mark;
+                close = *walk->mark;
             }
             continue;
         }
-        *next++ = open >= begin ? unquote(walk.text, begin, open, close, at)
-                                : (wb_field){(uint32_t)begin, (uint32_t)(at - begin), false};
+        row[count] = open >= begin ? unquote(walk->text, begin, open, close, at)
+                                   : (wb_field){(uint32_t)begin, (uint32_t)(at - begin), false};
+        count += at > begin || !collapses;
         begin = at + 1;
-        if (byte == delimiter) {
-            continue;
+        if (byte == '\n' || byte == '\r') {
+            return count;
         }
-        int64_t offset = chunk.begin + walk.record;
-        if (finish_line(&walk)) {
-            if (next - row != options->column_count &&
-                !check_width(&walk, row, next - row, offset, flaw)) {
-                return WB_OK;
-            }
-            row += options->column_count;
-        }
-        next = row;
-        begin = walk.record;
     }
-    return row - window->fields == chunk.rows * options->column_count ? WB_OK : report_change(call);
+    return -1;
+}
+
+/* Drops blank extra fields, and pads if that is allowed. Records a flaw if the row still misfits.
+ */
+static void fit_row(const cursor *walk, wb_field *row, int64_t count, int64_t offset,
+                    wb_chunk *chunk, wb_flaw *flaw) {
+    int64_t width = walk->options->column_count;
+    bool blank = true;
+    for (int64_t field = 0; field < count; field++) {
+        blank &= is_blank(walk->text, row[field]);
+    }
+    while (count > width && is_blank(walk->text, row[count - 1])) {
+        count--;
+    }
+    if (count > width || (count < width && !walk->options->pad_rows && !blank)) {
+        wb_flaw_record(flaw, offset, -1, "expected %" PRId64 " field%s, found %" PRId64 "%s", width,
+                       width == 1 ? "" : "s", count,
+                       count < width ? "; pad_rows=True reads the rest as missing" : "");
+    }
+    chunk->short_rows += count < width && !blank;
+    for (; count < width; count++) {
+        row[count] = (wb_field){0};
+    }
+}
+
+wb_status wb_chunk_split(const wb_csv_options *options, wb_chunk *chunk, wb_window *window,
+                         wb_flaw *flaw, wb_call *call) {
+    WB_TRY(load(options, chunk->begin, chunk->end, window, call));
+    cursor walk = start_walk(options, window, terminate(window, chunk->end - chunk->begin), true);
+    int64_t width = options->column_count;
+    int64_t rows = 0;
+    chunk->short_rows = chunk->bare_rows = 0;
+    for (; walk.mark < walk.last_mark && !flaw->found; walk.mark++) {
+        int64_t needed = (rows + 1) * width + (walk.last_mark - walk.mark);
+        if (needed > window->field_capacity) {
+            WB_TRY(wb_memory_reserve((void **)&window->fields, &window->field_capacity, needed,
+                                     sizeof *window->fields, call));
+        }
+        wb_field *row = window->fields + rows * width;
+        int64_t start = walk.record;
+        int64_t count = split_plain_row(&walk, row) ? width : split_any_row(&walk, row);
+        if (count < 0) {
+            return report_change(call);
+        }
+        bool bare = count > 1 && *walk.mark - start == count - 1;
+        if (finish_line(&walk)) {
+            if (count != width) {
+                fit_row(&walk, row, count, chunk->begin + start, chunk, flaw);
+            }
+            chunk->bare_rows += bare;
+            rows++;
+        }
+    }
+    return flaw->found || rows == chunk->rows ? WB_OK : report_change(call);
 }

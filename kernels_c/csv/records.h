@@ -9,6 +9,8 @@ typedef struct wb_chunk {
     int64_t end;
     int64_t first_row;
     int64_t rows;
+    int64_t short_rows; /* These two are known once it has been split. */
+    int64_t bare_rows;
 } wb_chunk;
 
 /* A place in a window's text, without the quotes that were around it. */
@@ -32,7 +34,8 @@ typedef struct wb_window {
  * the input is the one reported, whichever thread finds its own first. */
 typedef struct wb_flaw {
     bool found;
-    wb_csv_fault fault;
+    int64_t offset;
+    int64_t column;
     char message[160];
 } wb_flaw;
 
@@ -51,5 +54,5 @@ wb_status wb_chunks_find(const wb_csv_options *options, wb_window *windows, wb_c
                          wb_flaw *flaw, wb_call *call);
 
 /* Loads a chunk into `window` and finds its fields. */
-wb_status wb_chunk_split(const wb_csv_options *options, wb_chunk chunk, wb_window *window,
+wb_status wb_chunk_split(const wb_csv_options *options, wb_chunk *chunk, wb_window *window,
                          wb_flaw *flaw, wb_call *call);

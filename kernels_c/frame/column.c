@@ -35,6 +35,25 @@ wb_status wb_column_start(wb_storage storage, int64_t length, wb_column *out, wb
     return wb_bitmap_allocate(length, true, &out->validity, call);
 }
 
+wb_status wb_column_start_like(const wb_column *like, wb_storage storage, wb_column *out,
+                               wb_call *call) {
+    WB_TRY(wb_column_start(storage, like->length, out, call));
+    if (like->validity) {
+        memcpy(out->validity->data, like->validity->data, (size_t)out->validity->size);
+    }
+    return WB_OK;
+}
+
+wb_status wb_table_check(const wb_column *const *columns, int64_t count, wb_call *call) {
+    WB_REQUIRE(count >= 1, call, "at least one column is needed");
+    for (int64_t index = 0; index < count; index++) {
+        WB_REQUIRE(columns[index]->length == columns[0]->length, call,
+                   "the columns are not of one length");
+    }
+    WB_REQUIRE(columns[0]->length < INT32_MAX, call, "this operation is limited to 2^31 rows");
+    return WB_OK;
+}
+
 void wb_column_finish(wb_column *column) {
     const uint64_t *words = column->validity->data;
     column->missing = column->length;

@@ -63,6 +63,25 @@ static inline int wb_string_compare(wb_string a, wb_string b) {
  * false. Clear the validity bits of missing rows, then call `wb_column_finish`. */
 wb_status wb_column_start(wb_storage storage, int64_t length, wb_column *out, wb_call *call);
 
+/* As `wb_column_start`, with the length and the gaps of `like`. */
+wb_status wb_column_start_like(const wb_column *like, wb_storage storage, wb_column *out,
+                               wb_call *call);
+
+/* Writes a row of a float column that is being built. NaN makes it missing. */
+static inline void wb_column_set_float(wb_column *column, int64_t row, double value) {
+    ((double *)column->values->data)[row] = value;
+    if (value != value) {
+        wb_bitmap_clear(column->validity->data, row);
+    }
+}
+
+/* One column of `wb_columns_take`. */
+wb_status wb_column_take(const wb_column *column, const wb_column *rows, wb_column *out,
+                         wb_call *call);
+
+/* Fails unless there is at least one column, and all have the same length, below 2^31. */
+wb_status wb_table_check(const wb_column *const *columns, int64_t count, wb_call *call);
+
 /* Counts the missing rows, and drops the validity bitmap if there are none. */
 void wb_column_finish(wb_column *column);
 
@@ -109,6 +128,17 @@ static inline double wb_key_to_float(uint64_t key) {
 
 static inline double wb_key_to_number(wb_storage storage, uint64_t key) {
     return storage == WB_FLOAT ? wb_key_to_float(key) : (double)wb_key_to_integer(key);
+}
+
+/* One row's key. A missing row's is anything. */
+static inline uint64_t wb_column_key(const wb_column *column, int64_t row) {
+    const void *values = column->values->data;
+    if (column->storage == WB_FLOAT) {
+        return wb_key_from_float(((const double *)values)[row]);
+    }
+    return wb_key_from_integer(column->storage == WB_INT    ? ((const int64_t *)values)[row]
+                               : column->storage == WB_TEXT ? ((const int32_t *)values)[row]
+                                                            : wb_bitmap_get(values, row));
 }
 
 /* The keys of at most WB_BLOCK_ROWS rows. Missing rows hold anything. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/memory.h"
+#include "runtime/pool.h"
 
 enum {
     SHORT_RUN = 24, /* Runs up to this long are left to insertion sort. */
@@ -12,6 +13,7 @@ enum {
     MIN_DIGIT_BITS = 5, /* What a run just over SHORT_RUN gets. */
     MAX_DEPTH = 64 / MIN_DIGIT_BITS + 1,
     POLL_RUN = 1 << 14,
+    PARALLEL_RUN = 1 << 21,
 };
 
 typedef struct run {
@@ -53,6 +55,22 @@ static void insertion_sort(run to, run from, int64_t count) {
 
 static inline int bit_width(uint64_t value) {
     return 64 - __builtin_clzll(value);
+}
+
+static wb_status sort_with_scratch(run items, run spare, run result, int64_t count, wb_call *call);
+
+typedef struct spread {
+    run items;
+    run spare;
+    run result;
+    const int64_t *ends;
+} spread;
+
+static wb_status sort_bucket(void *context, int64_t bucket, int worker, wb_call *call) {
+    const spread *job = context;
+    int64_t begin = bucket ? job->ends[bucket - 1] : 0;
+    return sort_with_scratch(advance(job->items, begin), advance(job->spare, begin),
+                             advance(job->result, begin), job->ends[bucket] - begin, call);
 }
 
 /* Sorts `items` into `result`, which is either `items` or `spare`. `ends` has room for the
@@ -97,6 +115,9 @@ static wb_status sort_run(run items, run spare, run result, int64_t count, int64
         }
     }
 
+    if (count >= PARALLEL_RUN) {
+        return wb_pool_run(buckets, sort_bucket, &(spread){spare, items, result, ends}, call);
+    }
     /* Neighbouring short buckets are finished together, by one insertion sort. */
     int64_t finished = 0;
     for (int64_t bucket = 0; largest > SHORT_RUN && bucket < buckets; bucket++) {
@@ -112,19 +133,26 @@ static wb_status sort_run(run items, run spare, run result, int64_t count, int64
     return WB_OK;
 }
 
-wb_status wb_keys_sort(uint64_t *keys, uint32_t *rows, int64_t count, wb_call *call) {
-    run items = {keys, rows};
+static wb_status sort_with_scratch(run items, run spare, run result, int64_t count, wb_call *call) {
     if (count <= SHORT_RUN) {
-        insertion_sort(items, items, count);
+        insertion_sort(result, items, count);
         return WB_OK;
     }
     WB_SCRATCH(scratch);
-    run spare = {0};
     int64_t *ends;
-    WB_TAKE(spare.keys, &scratch, count, call);
-    if (rows) {
+    WB_TAKE(ends, &scratch, MAX_DEPTH * wb_min(1 << MAX_DIGIT_BITS, 4 * count), call);
+    return sort_run(items, spare, result, count, ends, call);
+}
+
+wb_status wb_keys_sort(uint64_t *keys, uint32_t *rows, int64_t count, wb_call *call) {
+    WB_SCRATCH(scratch);
+    run items = {keys, rows};
+    run spare = {0};
+    if (count > SHORT_RUN) {
+        WB_TAKE(spare.keys, &scratch, count, call);
+    }
+    if (count > SHORT_RUN && rows) {
         WB_TAKE(spare.rows, &scratch, count, call);
     }
-    WB_TAKE(ends, &scratch, MAX_DEPTH * wb_min(1 << MAX_DIGIT_BITS, 4 * count), call);
-    return sort_run(items, spare, items, count, ends, call);
+    return sort_with_scratch(items, spare, items, count, call);
 }

@@ -14,7 +14,7 @@ typedef struct wb_tally {
 
 #define WB_TALLY(name) WB_SCOPED(wb_tally_release) wb_tally name = {0}
 
-/* Runs on the calling thread. Codes are limited to columns of fewer than 2^32 rows. */
+/* Codes are limited to columns of fewer than 2^32 rows. */
 wb_status wb_tally_column(const wb_column *column, bool with_codes, wb_tally *out, wb_call *call);
 
 void wb_tally_release(wb_tally *tally);

@@ -23,10 +23,11 @@ typedef struct wb_csv_options {
     int64_t begin;     /* Where the first data row starts. */
     int64_t end;
     int64_t chunk_bytes; /* How much one task reads. It never affects the result. */
-    char delimiter;
+    char delimiter;      /* A space stands for any run of spaces and tabs. */
     char decimal;
     char thousands; /* Zero for none. */
     bool padded;    /* Spaces around unquoted text are not part of it. */
+    bool pad_rows;  /* A row with too few fields ends in empty ones. */
     bool verbatim;  /* An empty text field is "" rather than missing. */
     /* A null word is missing in a column that is not text. In text it is missing only if some such
      * column uses it too, or if `null_words_are_certain`. */
@@ -37,28 +38,73 @@ typedef struct wb_csv_options {
     const wb_csv_kind *kinds; /* One request for each column. */
 } wb_csv_options;
 
+/* What spellings reveal besides their values. */
+typedef enum wb_clue {
+    WB_SPELT_FRACTION = 1, /* A decimal mark, an exponent or infinity. */
+    WB_SPELT_ROUNDED = 2,  /* An integer that its float does not equal. */
+    WB_SPELT_GROUPED = 4,  /* A thousands separator. */
+    WB_SPELT_BRACKETS = 8, /* An accountant's negative. */
+    WB_SPELT_ZONED = 16,   /* A time with an offset, which is now in UTC. */
+    WB_SPELT_LOCAL = 32,   /* A time without. */
+    WB_SPELT_SHORT_YEAR = 64,
+    WB_SPELT_ORDERED = 128, /* A date that depends on `date_order`. */
+} wb_clue;
+
 /* What was found out about a column. */
 typedef struct wb_csv_report {
     wb_csv_kind kind;
-    bool zoned;          /* Its times had offsets, and are now in UTC. */
-    bool rounded;        /* It is floats, and has integers too large for a float to hold exactly. */
+    unsigned clues;
     uint32_t null_words; /* A bit for each null word that was read as missing. */
     /* For text that is nearly all numbers: the rows that are not, and the first of them. */
     int64_t obstacle_count;
     int64_t obstacle_row;
 } wb_csv_report;
 
-/* Where the input is broken, when reading it gives WB_PARSE. */
-typedef struct wb_csv_fault {
+/* What was found out about the rows. */
+typedef struct wb_csv_outcome {
+    int64_t short_rows; /* Those that `pad_rows` padded. */
+    int64_t bare_rows;  /* Those with nothing but delimiters. */
+    /* With WB_PARSE, where the input is broken. */
     int64_t offset; /* In bytes, or -1. */
     int64_t column; /* Or -1. */
     bool bad_encoding;
-} wb_csv_fault;
+} wb_csv_outcome;
 
 /* Fills `column_count` columns and reports.
  *
- * Lines end in LF, CRLF or CR. Empty lines are skipped, except with one column, where they are
+ * Lines end in LF, CRLF or CR. Blank lines are skipped, except with one column, where they are
  * missing values. A quote is special only at the start of a field. Every row has a field for each
  * column; further fields must be empty. */
 wb_status wb_csv_read(const wb_csv_options *options, wb_column *const *out, wb_csv_report *reports,
-                      wb_csv_fault *fault, wb_call *call);
+                      wb_csv_outcome *outcome, wb_call *call);
+
+/* The order of a date that is three short numbers. */
+typedef enum wb_date_order {
+    WB_ISO_DATES, /* No such dates, and no month names. */
+    WB_DAY_FIRST,
+    WB_MONTH_FIRST,
+    WB_YEAR_FIRST,
+} wb_date_order;
+
+/* One way in which a whole column might be spelt. */
+typedef struct wb_text_spelling {
+    wb_csv_kind kind;
+    char decimal;
+    char thousands;    /* Zero for none. A space or an apostrophe covers its typographic forms. */
+    bool accept_codes; /* Whether 00731 is a number. */
+    wb_date_order date_order;
+    const char *const *null_words;
+    int null_word_count;
+} wb_text_spelling;
+
+typedef struct wb_text_reading {
+    int64_t misfit; /* The first row that is not spelt that way, or -1. */
+    unsigned clues;
+    uint32_t null_words;
+    const char *sign; /* The currency or percent sign that was dropped, or NULL. Static. */
+} wb_text_reading;
+
+/* Reads a text column as values, in more spellings than `wb_csv_read` knows. A row that does not
+ * fit is no failure: it is reported, and `out` stays empty. */
+wb_status wb_text_read(const wb_column *column, const wb_text_spelling *spelling, wb_column *out,
+                       wb_text_reading *reading, wb_call *call);

@@ -97,7 +97,8 @@ wb_status wb_column_sequence(int64_t start, int64_t step, int64_t length, wb_col
                              wb_call *call);
 
 /* Gathers `rows` from each of `count` columns. A missing position gives a missing row, and one out
- * of range gives WB_INDEX. Text shares its source's levels. */
+ * of range gives WB_INDEX. Text shares its source's levels. If `rows` is text, its codes are the
+ * positions, which spreads a column of one row per level over that text's rows. */
 wb_status wb_columns_take(const wb_column *const *columns, int64_t count, const wb_column *rows,
                           wb_column *const *out, wb_call *call);
 
@@ -105,8 +106,3 @@ wb_status wb_columns_take(const wb_column *const *columns, int64_t count, const 
  * them, which is missing where the row is. */
 wb_status wb_column_factorize(const wb_column *column, wb_column *distinct, wb_column *codes,
                               wb_call *call);
-
-/* Each row's position in `distinct`, which is as `wb_column_factorize` gives it; missing where the
- * row is missing or not found. Integers match equal floats. */
-wb_status wb_column_locate(const wb_column *column, const wb_column *distinct, wb_column *codes,
-                           wb_call *call);

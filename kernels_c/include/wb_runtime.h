@@ -64,6 +64,9 @@ void wb_buffer_release(wb_buffer *buffer);
 /* The number of buffers alive in the process, for leak checks. */
 int64_t wb_buffer_count(void);
 
+/* The machine's memory in bytes. */
+int64_t wb_memory_installed(void);
+
 /* The instruction sets that vectorised kernels are compiled for, slowest first. */
 typedef enum wb_isa {
     WB_ISA_BASELINE,

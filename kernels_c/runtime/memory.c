@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     ALIGNMENT = 64,
@@ -40,6 +41,10 @@ static void *allocate(int64_t count, int64_t item_size, size_t header, wb_call *
 
 void *wb_memory_allocate(int64_t count, int64_t item_size, wb_call *call) {
     return allocate(count, item_size, 0, call);
+}
+
+int64_t wb_memory_installed(void) {
+    return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }
 
 wb_status wb_memory_reserve(void **memory, int64_t *capacity, int64_t needed, int64_t item_size,

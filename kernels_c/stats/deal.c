@@ -1,27 +1,6 @@
+#include "frame/members.h"
 #include "runtime/random.h"
-#include "stats/codes.h"
 #include "wb_learning.h"
-
-/* Reorders `*order` by stratum, keeping the order within each. */
-static wb_status group_by_stratum(const int64_t *strata, int64_t stratum_count, int64_t length,
-                                  int64_t **order, wb_scratch *scratch, wb_call *call) {
-    int64_t *starts;
-    int64_t *grouped;
-    WB_TAKE_ZEROED(starts, scratch, stratum_count + 1, call);
-    WB_TAKE(grouped, scratch, length, call);
-    for (int64_t row = 0; row < length; row++) {
-        starts[strata[row] + 1]++;
-    }
-    for (int64_t stratum = 0; stratum < stratum_count; stratum++) {
-        starts[stratum + 1] += starts[stratum];
-    }
-    for (int64_t index = 0; index < length; index++) {
-        int64_t row = (*order)[index];
-        grouped[starts[strata[row]]++] = row;
-    }
-    *order = grouped;
-    return WB_OK;
-}
 
 wb_status wb_rows_deal(int64_t length, const wb_column *strata, int64_t stratum_count,
                        const double *shares, int64_t part_count, bool seed_first_part,
@@ -36,9 +15,11 @@ wb_status wb_rows_deal(int64_t length, const wb_column *strata, int64_t stratum_
     wb_random_order(wb_random_key(seed, UINT64_MAX), length, order);
     const int64_t *stratum_of = NULL;
     if (strata) {
-        WB_TRY(wb_codes_check(strata, length, stratum_count, false, call));
+        WB_REQUIRE(strata->length == length, call, "expected a stratum for each row");
+        wb_members members;
+        WB_TRY(wb_members_list(strata, stratum_count, order, &scratch, &members, call));
         stratum_of = strata->values->data;
-        WB_TRY(group_by_stratum(stratum_of, stratum_count, length, &order, &scratch, call));
+        order = members.rows;
     }
 
     /* Each row goes to the part that is furthest behind its share, so any stretch of the order, and

@@ -1,6 +1,6 @@
 #include "frame/tally.h"
+#include "runtime/accuracy.h"
 #include "runtime/pool.h"
-#include "stats/accuracy.h"
 #include "wb_stats.h"
 
 /* The finite part of a tally. Values are measured from `origin`, which is zero except for integers
@@ -36,11 +36,7 @@ static void fill_quantiles(const distribution *values, wb_summary *out) {
         }
         double below = value_at(values, index);
         double above = weight > 0 && row + 1 == rows_through ? value_at(values, index + 1) : below;
-        double gap = above - below;
-        double quantile = isinf(gap)     ? below * (1 - weight) + above * weight
-                          : weight < 0.5 ? below + gap * weight
-                                         : above - gap * (1 - weight);
-        *figures[figure] = (double)values->origin + quantile;
+        *figures[figure] = (double)values->origin + wb_interpolate(below, above, weight);
     }
 }
 

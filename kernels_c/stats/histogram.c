@@ -1,6 +1,6 @@
 #include "frame/tally.h"
+#include "runtime/accuracy.h"
 #include "runtime/pool.h"
-#include "stats/accuracy.h"
 #include "wb_stats.h"
 
 enum {

@@ -3,8 +3,8 @@
  * pair's complete rows are its mask, values and squares . the other's mask. */
 #include "stats/pearson.h"
 
+#include "runtime/accuracy.h"
 #include "runtime/pool.h"
-#include "stats/accuracy.h"
 #include "stats/products.h"
 #include "wb_stats.h"
 

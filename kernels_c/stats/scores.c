@@ -3,8 +3,8 @@
 
 #include "frame/column.h"
 #include "frame/sort.h"
+#include "runtime/accuracy.h"
 #include "runtime/pool.h"
-#include "stats/accuracy.h"
 #include "tensor/tensor.h"
 #include "wb_learning.h"
 

@@ -1,8 +1,8 @@
 /* Micci-Barreca's (2001) blend of a category's mean with the overall mean. */
 #include <math.h>
 
+#include "frame/codes.h"
 #include "runtime/pool.h"
-#include "stats/codes.h"
 #include "wb_learning.h"
 
 typedef struct category {

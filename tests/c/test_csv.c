@@ -8,7 +8,7 @@ enum {
 
 typedef struct table {
     wb_call call;
-    wb_csv_fault fault;
+    wb_csv_outcome fault;
     wb_column columns[COLUMNS];
     wb_csv_report reports[COLUMNS];
 } table;

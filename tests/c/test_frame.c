@@ -1,6 +1,7 @@
 #include "frame/sort.h"
 #include "harness.h"
 #include "runtime/random.h"
+#include "wb_table.h"
 
 static const int64_t LENGTHS[] = {0, 1, 63, 64, 65, 1025, WB_TASK_ROWS + 3};
 
@@ -37,7 +38,10 @@ static void factorizing_and_taking_undo_each_other(wb_storage storage, int64_t l
     WB_COLUMN(back);
     column = random_column(storage, length, limit, 5);
     SUCCEEDS(wb_column_factorize, &column, &distinct, &codes);
-    SUCCEEDS(wb_column_locate, &column, &distinct, &located);
+    WB_COLUMN(groups);
+    WB_COLUMN(firsts);
+    SUCCEEDS(wb_columns_group, (const wb_column *[]){&distinct}, (const wb_column *[]){&column}, 1,
+             &groups, &firsts, &located);
     SUCCEEDS(wb_columns_take, (const wb_column *[]){&distinct}, 1, &codes, (wb_column *[]){&back});
     for (int64_t row = 1; row < distinct.length; row++) {
         CHECK(cell(&distinct, row - 1) < cell(&distinct, row));

@@ -27,6 +27,11 @@ def threads() -> int:
     return int(lib.wb_pool_size())
 
 
+def installed_memory() -> int:
+    """The machine's memory in bytes."""
+    return int(lib.wb_memory_installed())
+
+
 def select_instruction_set(name: str) -> None:
     """Override the choice, while no other thread is computing."""
     one_of("WORKBENCH_ISA on this processor", name, available_instruction_sets())

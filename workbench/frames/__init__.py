@@ -2,8 +2,9 @@
 
 from workbench.frames._categories import deal, factorize, locate
 from workbench.frames._column import Column, as_column, handles, sequence, take
-from workbench.frames._frame import Frame, as_frame, read
+from workbench.frames._frame import Frame, as_frame, concat
 from workbench.frames._matrix import Feature, as_tensor, pack
+from workbench.frames._reading import read
 from workbench.frames._types import DataType, new_handle
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "as_column",
     "as_frame",
     "as_tensor",
+    "concat",
     "deal",
     "factorize",
     "handles",

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from workbench import _native as native
 from workbench._native import Handle, ffi, lib
-from workbench.frames._types import BOOL, FLOAT, INT, TEXT, DataType, new_handle
+from workbench.frames._types import BOOL, FLOAT, INT, TEXT, DataType, Originals, new_handle
 
 NO_BITS = (ffi.NULL, 0)
 
@@ -66,17 +66,39 @@ def gather_rows(values: Imported, indices: Any) -> Imported:
     return values._replace(handle=out)
 
 
-def as_text(values: Any, reason: str) -> Imported:
-    """The last resort for values that no column type holds: their printed form."""
-    texts = [None if v is None else str(v).encode(errors="backslashreplace") for v in values]
+def _is_same(first: Any, second: Any) -> bool:
+    try:
+        return first is second or (type(first) is type(second) and bool(first == second))
+    except (TypeError, ValueError):
+        return False
+
+
+def as_text(values: list[Any], reason: str) -> Imported:
+    """The last resort for values that no column type holds: their printed form.
+
+    The objects are kept, to go back to pandas. Different ones that print alike are told apart.
+    """
+    objects = {value: value for value in values if type(value) is str and value.isprintable()}
+    texts = []
+    for value in values:
+        text = printed = (
+            None if value is None else str(value).encode(errors="backslashreplace").decode()
+        )
+        while text is not None and not _is_same(objects.setdefault(text, value), value):
+            text = f"{printed} ({type(value).__name__}{f' {len(texts)}' * (text != printed)})"
+        texts.append(text)
+    handle = _import_strings(pa.array(texts, pa.large_string()))
     return Imported(
-        _import_strings(pa.array(texts, pa.large_string())), TEXT, f"{reason}, so it became text"
+        handle, DataType("text", origin=Originals(objects)), f"{reason}, so it became text"
     )
 
 
 def from_arrow(array: Any, *, copy: bool) -> Imported:
     """A column of an Arrow array's values. 64-bit numbers are shared unless `copy` is set."""
     if isinstance(array, pa.ChunkedArray):
+        if pa.types.is_string(array.type):
+            # Together, the chunks may be too long for 32-bit offsets.
+            array = array.cast(pa.large_string())
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     kind = array.type
     types = pa.types
@@ -89,6 +111,11 @@ def from_arrow(array: Any, *, copy: bool) -> Imported:
     if types.is_floating(kind) or types.is_null(kind):
         return Imported(_import_numbers(array.cast(pa.float64()), lib.WB_FLOAT, copy), FLOAT)
     if types.is_decimal(kind):
+        if kind.scale == 0:
+            try:
+                return from_arrow(array.cast(pa.int64()), copy=False)
+            except pa.ArrowInvalid:
+                return as_text(array.to_pylist(), "holds integers past 64 bits")
         # Going through the digits rounds correctly, which Arrow's direct cast does not.
         floats = from_arrow(array.cast(pa.string()).cast(pa.float64()), copy=False)
         return floats._replace(change="holds decimals, which were rounded to floats")
@@ -106,18 +133,21 @@ def from_arrow(array: Any, *, copy: bool) -> Imported:
     return as_text(array.to_pylist(), f"holds values of type {kind}")
 
 
+def _share(handle: Handle, buffer: Handle) -> Any:
+    return pa.foreign_buffer(native.address(buffer), buffer.size, handle) if buffer else None
+
+
+def levels_of(handle: Handle) -> Any:
+    """A text column's dictionary."""
+    buffers = [None, _share(handle, handle.offsets), _share(handle, handle.bytes)]
+    return pa.Array.from_buffers(pa.large_string(), handle.level_count, buffers)
+
+
 def to_arrow(handle: Handle, kind: DataType) -> Any:
     """An Arrow array of a column. Only text is copied, to spell out its dictionary."""
-
-    def share(buffer: Handle) -> Any:
-        return pa.foreign_buffer(native.address(buffer), buffer.size, handle) if buffer else None
-
-    buffers = [share(handle.validity), share(handle.values)]
+    buffers = [_share(handle, handle.validity), _share(handle, handle.values)]
     array = pa.Array.from_buffers(_arrow_type(kind), handle.length, buffers, handle.missing)
-    if kind.name != "text":
-        return array
-    levels = [None, share(handle.offsets), share(handle.bytes)]
-    return pa.Array.from_buffers(pa.large_string(), handle.level_count, levels).take(array)
+    return levels_of(handle).take(array) if kind.name == "text" else array
 
 
 def _arrow_type(kind: DataType) -> Any:

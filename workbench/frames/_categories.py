@@ -2,30 +2,20 @@
 
 from collections.abc import Sequence
 
-from workbench import _native as native
 from workbench._native import ffi, lib
-from workbench.frames._column import Column, sequence
-from workbench.frames._operands import Operand, for_comparison
-from workbench.frames._types import new_handle
+from workbench.frames import _combining, _kernels
+from workbench.frames._column import Column
 
 
 def factorize(column: Column) -> tuple[Column, Column]:
     """The distinct values in ascending order, and each row's position among them."""
-    distinct, codes = new_handle(), new_handle()
-    native.call(lib.wb_column_factorize, column._handle, distinct, codes)
-    return Column._wrap(distinct, column._type), Column._wrap(codes)
+    distinct, codes = _kernels.factorize(column._operand)
+    return Column._of(distinct), Column._of(codes)
 
 
 def locate(column: Column, distinct: Column) -> Column:
     """Each row's position in `distinct`, missing where the row is missing or not found."""
-    if column.missing == len(column) or len(distinct) == 0:
-        # A column of nothing but gaps has no real type, so it matches any.
-        return sequence(0, len(column)) + None
-    operands = (Operand(side._handle, side._type) for side in (column, distinct))
-    values, known, _ = for_comparison("==", *operands)
-    out = new_handle()
-    native.call(lib.wb_column_locate, values, known, out)
-    return Column._wrap(out)
+    return Column._of(_combining.locate(column._operand, distinct._operand))
 
 
 def deal(
@@ -41,8 +31,7 @@ def deal(
     With `seed_first_part`, part 0 is sure to get a row of every stratum.
     """
     distinct, codes = (None, None) if strata is None else factorize(strata)
-    out = new_handle()
-    native.call(
+    parts = _kernels.run(
         lib.wb_rows_deal,
         length,
         ffi.NULL if codes is None else codes._handle,
@@ -51,6 +40,5 @@ def deal(
         len(shares),
         seed_first_part,
         seed,
-        out,
     )
-    return Column._wrap(out)
+    return Column._of(parts)

@@ -1,19 +1,24 @@
-"""One immutable column, and its operators."""
+"""One immutable column: its operators, and its methods, which the neighbouring modules compute."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 
 from workbench import _native as native
+from workbench._arguments import one_or_many
 from workbench._native import Handle, ffi, lib
-from workbench._wording import counted
-from workbench.errors import InvalidTypeError, InvalidValueError
-from workbench.frames import _arrow, _operands, _values
-from workbench.frames._operands import Operand
+from workbench._wording import counted, quote
+from workbench.errors import IntegerOverflowError, InvalidTypeError, InvalidValueError
+from workbench.frames import _arrow, _casting, _combining, _operands, _reducing, _sequences, _values
+from workbench.frames._accessors import DateParts, TextMethods
+from workbench.frames._kernels import Operand, run, span, value_at
 from workbench.frames._types import BY_STORAGE, DataType, new_handle
+
+Columns: TypeAlias = dict[str, "Column"]
 
 _Operator = Callable[["Column", Any], "Column"]
 
@@ -22,11 +27,9 @@ def _binary(
     rule: _operands.Rule, symbol: str, function: Any, code: int, *, reflected: bool = False
 ) -> _Operator:
     def method(self: "Column", other: Any) -> "Column":
-        operands = [Operand(self._handle, self._type), self._operand(other)]
+        operands = [self._operand, self._beside(other)]
         left, right, result = rule(symbol, *operands[:: -1 if reflected else 1])
-        out = new_handle()
-        native.call(function, code, left, right, out)
-        return Column._wrap(out, result)
+        return Column._of(run(function, code, left, right, kind=result))
 
     return method
 
@@ -82,6 +85,14 @@ class Column:
         column._handle, column._type = handle, kind or BY_STORAGE[handle.storage]
         return column
 
+    @classmethod
+    def _of(cls, operand: Operand) -> "Column":
+        return cls._wrap(*operand)
+
+    @property
+    def _operand(self) -> Operand:
+        return Operand(self._handle, self._type)
+
     @property
     def type(self) -> str:
         """One of "bool", "int", "float", "text", "datetime" and "duration"."""
@@ -92,11 +103,131 @@ class Column:
         """How many rows are missing."""
         return int(self._handle.missing)
 
+    @property
+    def text(self) -> "TextMethods[Column]":
+        """Length, case, strip, contains, replace and split."""
+        return TextMethods(self._operand, Column._of)
+
+    @property
+    def date(self) -> "DateParts[Column]":
+        """Year, month, weekday, hour and the other parts of a datetime."""
+        return DateParts(self._operand, Column._of)
+
     def is_missing(self) -> "Column":
         """Whether each row is missing."""
-        out = new_handle()
-        native.call(lib.wb_column_find_missing, self._handle, out)
-        return Column._wrap(out)
+        return Column._of(run(lib.wb_column_find_missing, self._handle))
+
+    def is_in(self, values: Iterable[Any]) -> "Column":
+        """Whether each row is among `values`. A missing row stays missing."""
+        wanted = self._operand_of_all(values)
+        found = ~Column._of(_combining.locate(self._operand, wanted)).is_missing()
+        return found.where(~self.is_missing())
+
+    def cast(
+        self, kind: str, *, decimal: str | None = None, date_order: str | None = None
+    ) -> "Column":
+        """As "bool", "int", "float", "text" or "datetime". A value that does not fit is an error.
+
+        Text is read in the spellings that `wb.read` knows, with the same two options.
+
+        Examples
+        --------
+        >>> wb.Column(["007", "$1,200", "n/a"]).cast("int").to_list()
+        [7, 1200, None]
+        """
+        return Column._of(
+            _casting.cast(self._operand, kind, decimal=decimal, date_order=date_order)
+        )
+
+    def where(self, condition: Any, other: Any = None) -> "Column":
+        """This column where `condition` is true, and `other` where it is false or missing."""
+        mask = self._beside(as_column(condition))
+        if mask.type.name != "bool" and not mask.is_blank:
+            raise InvalidTypeError(f"a condition holds booleans, not {mask.type.name}")
+        return Column._of(
+            _combining.choose(_casting.cast(mask, "bool"), self._operand, self._beside(other))
+        )
+
+    def fill_missing(self, value: Any = None, *, direction: str | None = None) -> "Column":
+        """With gaps filled by a value or a column, or from the nearest row "forward" or "backward"."""
+        if (value is None) == (direction is None):
+            raise InvalidValueError("pass either a value or a direction to fill the gaps with")
+        if direction is not None:
+            return Column._of(_sequences.fill_along(self._operand, direction))
+        return self.where(~self.is_missing(), value) if self.missing else self
+
+    def clip(self, low: Any = None, high: Any = None) -> "Column":
+        """With values below `low` raised to it, and values above `high` lowered to it."""
+        result = self
+        for bound, is_within in ((low, Column.__ge__), (high, Column.__le__)):
+            if bound is not None:
+                result = result.where(is_within(result, bound).fill_missing(True), bound)
+        return result
+
+    def bin(self, edges: int | Iterable[Any], *, labels: Sequence[str] | None = None) -> "Column":
+        """The label of each row's bin. The labels sort in the order of the bins.
+
+        Parameters
+        ----------
+        edges : list or int
+            Ascending edges, or how many bins of about equal count to make. A bin includes its lower
+            edge, and there is one below the first edge and one from the last.
+        labels : list of str, optional
+
+        Examples
+        --------
+        >>> wb.Column([5, 18, 70, None]).bin([18, 65]).to_list()
+        ['< 18', '18 to 65', '≥ 65', None]
+        """
+        return Column._of(_sequences.bin_values(self._operand, edges, labels))
+
+    def rank(self, *, ties: str = "average", descending: bool = False) -> "Column":
+        """Ranks from 1. Equal values get their "average", "min", "max", "dense" or "first" rank."""
+        return Column._of(_sequences.rank(self._operand, ties, descending))
+
+    def shift(self, rows: int = 1) -> "Column":
+        """Moved down by `rows`, or up if that is negative, with gaps coming in."""
+        return Column._of(_sequences.shift(self._operand, rows))
+
+    def cumulative(self, function: str = "sum") -> "Column":
+        """The "sum", "min" or "max" of the rows so far. A missing row stays missing."""
+        return Column._of(_sequences.cumulative(self._operand, function))
+
+    def rolling(
+        self, window: int, function: str = "mean", *, min_rows: int | None = None
+    ) -> "Column":
+        """The "mean", "sum", "std", "min" or "max" of the last `window` rows, as floats.
+
+        It is missing unless `min_rows` of them are present: by default, all.
+        """
+        return Column._of(_sequences.rolling(self._operand, window, function, min_rows))
+
+    def _reduce(self, function: str) -> Any:
+        return value_at(_reducing.reduce(function, self._operand), 0)
+
+    def sum(self) -> Any:
+        """The sum of the rows that are present. For integers it is exact, or raises."""
+        return self._reduce("sum")
+
+    def mean(self) -> Any:
+        """The mean of the rows that are present, or None if there are none."""
+        return self._reduce("mean")
+
+    def median(self) -> Any:
+        """The median of the rows that are present, or None if there are none."""
+        return self._reduce("median")
+
+    def std(self) -> Any:
+        """The standard deviation, dividing by n - 1, or None with fewer than two values."""
+        return self._reduce("std")
+
+    def min(self) -> Any:
+        """The least value, or None if there is none."""
+        return self._reduce("min")
+
+    def max(self) -> Any:
+        """The greatest value, or None if there is none."""
+        return self._reduce("max")
 
     def to_list(self) -> list[Any]:
         """The values as Python objects, with None for missing."""
@@ -119,17 +250,23 @@ class Column:
         return _arrow.to_arrow(self._handle, self._type)
 
     def _true_rows(self) -> "Column":
-        out = new_handle()
-        native.call(lib.wb_column_find_true, self._handle, out)
-        return Column._wrap(out)
+        return Column._of(run(lib.wb_column_find_true, self._handle))
 
-    def _operand(self, other: Any) -> Operand:
+    def _beside(self, other: Any) -> Operand:
+        """A scalar, or a sequence of this length."""
         if not _values.is_sequence(other):
             return _operands.scalar(other, beside=self._type)
         column = as_column(other)
         if len(column) != len(self):
             raise InvalidValueError(f"cannot pair {counted(len(self), 'row')} with {len(column):,}")
-        return Operand(column._handle, column._type)
+        return column._operand
+
+    def _operand_of_all(self, values: Iterable[Any]) -> Operand:
+        """Any number of values to compare with. Beside times, text is read as times."""
+        given = as_column(values if _values.is_sequence(values) else one_or_many(values))
+        if self._type.is_temporal and given.type == "text":
+            return _combining.concatenate([self._beside(value) for value in given])
+        return given._operand
 
     __add__, __radd__ = _arithmetic("+", lib.WB_ADD)
     __sub__, __rsub__ = _arithmetic("-", lib.WB_SUBTRACT)
@@ -207,9 +344,7 @@ def handles(columns: Sequence[Column]) -> Handle:
 
 def sequence(start: int, length: int, *, step: int = 1) -> Column:
     """`length` evenly spaced integers."""
-    out = new_handle()
-    native.call(lib.wb_column_sequence, start, step, length, out)
-    return Column._wrap(out)
+    return Column._of(span(start, length, step))
 
 
 def take(columns: Sequence[Column], rows: Column) -> list[Column]:
@@ -217,3 +352,17 @@ def take(columns: Sequence[Column], rows: Column) -> list[Column]:
     taken = [Column._wrap(new_handle(), column._type) for column in columns]
     native.call(lib.wb_columns_take, handles(columns), len(columns), rows._handle, handles(taken))
     return taken
+
+
+def take_all(columns: Columns, rows: Column) -> Columns:
+    """The given rows of a table."""
+    return dict(zip(columns, take(list(columns.values()), rows), strict=True))
+
+
+@contextmanager
+def about(name: str) -> Iterator[None]:
+    """Say which column an error concerns."""
+    try:
+        yield
+    except (InvalidTypeError, InvalidValueError, IntegerOverflowError) as error:
+        raise type(error)(f"column {quote(name)}: {error}") from None

@@ -1,20 +1,26 @@
 """The immutable table."""
 
+import builtins
+import functools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import IO, Any, overload
+from typing import Any, overload
 
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import DTypeLike
 
-from workbench._arguments import one_or_many, whole_number
+from workbench._arguments import instance_of, one_or_many, random_seed, whole_number
 from workbench._files import PathLike
-from workbench._wording import counted, quote, suggestion
+from workbench._wording import counted, listing, quote, suggestion
 from workbench.errors import ColumnNotFoundError, InvalidTypeError, InvalidValueError
-from workbench.frames import _operands, _preview, _values
-from workbench.frames._column import Column, as_column, sequence, take
+from workbench.frames import _grouping, _joining, _matrix, _operands, _preview, _values
+from workbench.frames._column import Column, Columns, about, as_column, sequence, take, take_all
 from workbench.frames._tables import Contents, gather, take_apart
-from workbench.frames.formats import ReadOptions, read_contents
+from workbench.frames.formats import ReadOptions, read_contents, write_contents
+from workbench.tensors import Storage, Tensor
+
+Names = str | Iterable[str]
 
 
 class Frame:
@@ -37,19 +43,23 @@ class Frame:
     UA           –  –
     """
 
-    __slots__ = ("_columns", "_notes")
+    __slots__ = ("_columns", "_labels", "_notes")
 
     _columns: dict[str, Column]
     _notes: tuple[str, ...]
+    _labels: Mapping[str, Any]
+    """The pandas labels that were not text, by the names they became."""
 
     def __init__(self, table: Any) -> None:
         source = as_frame(table, copy=True)
-        self._columns, self._notes = source._columns, source._notes
+        self._columns, self._notes, self._labels = source._columns, source._notes, source._labels
 
     @classmethod
-    def _wrap(cls, columns: dict[str, Column], notes: Iterable[str] = ()) -> "Frame":
+    def _wrap(
+        cls, columns: Columns, notes: Iterable[str] = (), labels: Mapping[str, Any] | None = None
+    ) -> "Frame":
         frame = cls.__new__(cls)
-        frame._columns, frame._notes = columns, tuple(notes)
+        frame._columns, frame._notes, frame._labels = columns, tuple(notes), labels or {}
         return frame
 
     @property
@@ -72,15 +82,31 @@ class Frame:
         """A sentence on each guess or conversion that shaped this table."""
         return list(self._notes)
 
-    def select(self, names: str | Iterable[str]) -> "Frame":
+    def select(self, names: Names) -> "Frame":
         """Only the named columns, in that order."""
         chosen = [(name, self[name]) for name in map(str, one_or_many(names))]
         return self._with(gather(chosen, copy=False))
 
-    def drop(self, names: str | Iterable[str]) -> "Frame":
+    def drop(self, names: Names) -> "Frame":
         """All but the named columns."""
         dropped = self.select(dict.fromkeys(one_or_many(names)))
         return self.select([name for name in self._columns if name not in dropped])
+
+    def rename(self, names: Mapping[str, str]) -> "Frame":
+        """With columns renamed, from ``{old: new}``."""
+        self.select(instance_of("names", names, Mapping, '{"old": "new"}'))
+        new = {str(old): name for old, name in names.items()}
+        return self._with(
+            gather(((new.get(n, n), c) for n, c in self._columns.items()), copy=False)
+        )
+
+    def cast(self, types: Mapping[str, str]) -> "Frame":
+        """With columns converted, from ``{name: type}``. See `Column.cast`."""
+        changed = {}
+        for name, kind in instance_of("types", types, Mapping, '{"name": "float"}').items():
+            with about(name):
+                changed[str(name)] = self[name].cast(kind)
+        return self._like(self._columns | changed)
 
     def assign(self, /, **columns: Any) -> "Frame":
         """With columns added or replaced. Each is a sequence, or one value for every row."""
@@ -108,24 +134,207 @@ class Frame:
             raise InvalidTypeError(f"a mask holds booleans, not {column.type}")
         return self._take(column._true_rows())
 
+    def take(self, rows: Any) -> "Frame":
+        """The rows at these positions, in this order. Negative ones count from the end."""
+        positions = as_column(rows)
+        if positions.type != "int" and positions.missing < len(positions):
+            raise InvalidTypeError(f"row positions are integers, not {positions.type}")
+        positions = positions.cast("int")
+        from_end = (positions < 0) & (positions >= -len(self))
+        return self._take(positions + from_end * len(self))
+
+    def slice(self, start: int | None = None, stop: int | None = None, step: int = 1) -> "Frame":
+        """The rows that the same slice of a list would give. ``frame[start:stop]`` does this too."""
+        for name, value in {"start": start, "stop": stop, "step": step}.items():
+            whole_number(name, 0 if value is None else value, least=-(2**63))
+        if step == 0:
+            raise InvalidValueError("step cannot be zero")
+        rows = range(len(self))[start:stop:step]
+        return self._take(sequence(rows.start, len(rows), step=rows.step))
+
     def head(self, rows: int = 5) -> "Frame":
         """The first rows."""
-        return self._take(sequence(0, min(whole_number("rows", rows, least=0), len(self))))
+        return self.slice(0, whole_number("rows", rows, least=0))
+
+    def tail(self, rows: int = 5) -> "Frame":
+        """The last rows."""
+        return self.slice(max(0, len(self) - whole_number("rows", rows, least=0)))
+
+    def sample(self, rows: int, *, seed: int = 0) -> "Frame":
+        """Some rows at random, none twice, in random order."""
+        count = whole_number("rows", rows, least=0, most=len(self))
+        order = Storage.order(len(self), shuffle=True, seed=random_seed(seed), stream=0)
+        return self._take(as_column(order.rows(0, count).numpy()))
+
+    def shuffle(self, *, seed: int = 0) -> "Frame":
+        """All the rows, in random order."""
+        return self.sample(len(self), seed=seed)
+
+    def sort(self, by: Names, *, descending: bool | Sequence[bool] = False) -> "Frame":
+        """In the order of one or more columns. Ties keep their order, and missing comes last.
+
+        `descending` is one choice for all of them, or one for each. Text is ordered by code point.
+        """
+        keys = [self[name] for name in one_or_many(by)]
+        directions = [bool(direction) for direction in one_or_many(descending)]
+        if len(directions) not in (1, len(keys)):
+            raise InvalidValueError(
+                f"descending needs one choice, or one for each of {len(keys)} keys"
+            )
+        return self._take(_grouping.order(keys, directions * (len(keys) // len(directions))))
+
+    def distinct(self, by: Names | None = None) -> "Frame":
+        """The first row of each combination of some columns, or of all. Missing equals missing."""
+        return self._take(_grouping.first_rows(self._chosen(by))[0])
+
+    def is_duplicate(self, by: Names | None = None) -> Column:
+        """Whether each row repeats an earlier one, in some columns or in all."""
+        return _grouping.first_rows(self._chosen(by))[1]
+
+    def duplicates(self, by: Names | None = None) -> "Frame":
+        """The rows that `distinct` leaves out."""
+        return self.filter(self.is_duplicate(by))
+
+    def value_counts(self, by: Names) -> "Frame":
+        """Each combination of some columns, missing included, with its ``count``; commonest first."""
+        groups = _grouping.Groups(self._chosen(by))
+        counts = _grouping.beside(groups.keys, {"count": groups.sizes()})
+        return self._like(counts).sort("count", descending=True)
+
+    def drop_missing(self, names: Names | None = None) -> "Frame":
+        """The rows that have no gap in some columns, or in any."""
+        masks = [~column.is_missing() for column in self._chosen(names).values() if column.missing]
+        return self.filter(functools.reduce(Column.__and__, masks)) if masks else self
+
+    def fill_missing(self, value: Any = None, *, direction: str | None = None) -> "Frame":
+        """As `Column.fill_missing` on every column, or on some with ``{name: value}``."""
+        values = value if isinstance(value, Mapping) else dict.fromkeys(self._columns, value)
+        changed = {}
+        for name, filler in values.items():
+            with about(name):
+                changed[str(name)] = self[name].fill_missing(filler, direction=direction)
+        return self._like(self._columns | changed)
+
+    def join(
+        self,
+        other: Any,
+        *,
+        on: Names | Mapping[str, str],
+        how: str = "inner",
+        suffix: str = "_right",
+    ) -> "Frame":
+        """Beside each row, the rows of `other` that have the same keys. Missing keys never match.
+
+        Rows keep this table's order. An outer join then adds the other table's unmatched rows.
+
+        Parameters
+        ----------
+        other : table
+        on : str, list or dict
+            The keys, or ``{name here: name there}``.
+        how : {"inner", "left", "outer", "semi", "anti"}
+            The last two only filter this table, to the rows that do or do not match.
+        suffix : str
+            Added to the names of the other table's columns where they clash.
+
+        Examples
+        --------
+        >>> wb.Frame({"k": ["a", "b", None]}).join({"k": ["a", None], "v": [1, 2]}, on="k", how="left")
+        Frame of 3 rows and 2 columns
+        k       v
+        text  int
+        a       1
+        b       –
+        –       –
+        """
+        right = as_frame(other)
+        keys = one_or_many(on)
+        theirs = right._chosen(on.values() if isinstance(on, Mapping) else keys)
+        return self._like(
+            _joining.join(self._columns, right._columns, self._chosen(keys), theirs, how, suffix)
+        )
+
+    def group_by(self, keys: Names) -> "GroupBy":
+        """The rows in groups of equal keys, to summarise with `agg`. Missing keys form a group.
+
+        Examples
+        --------
+        >>> wb.Frame({"k": ["a", None, None], "v": [1, 2, 3]}).group_by("k").agg(total=("v", "sum"))
+        Frame of 2 rows and 2 columns
+        k     total
+        text    int
+        a         1
+        –         5
+        """
+        return GroupBy(self, self.select(keys))
+
+    def pivot(
+        self, *, index: Names, columns: str, values: str, function: str | None = None
+    ) -> "Frame":
+        """A row for each `index` and a column for each value of `columns`, both in sorted order.
+
+        A cell holds the `values` of its row. Where it has several, `function` is any of `agg`'s.
+        """
+        spread, cells = ({str(name): self[name]} for name in (columns, values))
+        return self._like(_grouping.pivot(self._chosen(index), spread, cells, function))
+
+    def crosstab(self, rows: Names, columns: str) -> "Frame":
+        """How many rows have each combination, as a pivot."""
+        return self.pivot(index=rows, columns=columns, values=columns, function="size")
+
+    def melt(
+        self,
+        keep: Names = (),
+        *,
+        columns: Names | None = None,
+        name: str = "variable",
+        value: str = "value",
+    ) -> "Frame":
+        """Turn `columns`, by default all but `keep`, into rows of a `name` and a `value`."""
+        kept = self._chosen(keep)
+        melted = self.drop(kept)._columns if columns is None else self._chosen(columns)
+        return self._like(_grouping.melt(kept, melted, name, value))
+
+    def to_tensor(self, *, dtype: DTypeLike = "float32") -> Tensor:
+        """The columns, all numbers or booleans, as a float matrix with NaN for missing."""
+        return _matrix.to_matrix(self._columns, len(self), dtype)
 
     def to_pandas(self) -> pd.DataFrame:
         """A copy as a pandas frame.
 
-        A column that came from pandas gets its dtype back. Otherwise integers and booleans with
-        gaps get the nullable dtypes, so that no value changes.
+        What came from pandas gets its dtype, its objects and its label back. Other integers and
+        booleans with gaps get the nullable dtypes, so that no value changes.
         """
-        return pd.DataFrame({n: c.to_pandas() for n, c in self._columns.items()}, copy=False)
+        table = pd.DataFrame({n: c.to_pandas() for n, c in self._columns.items()}, copy=False)
+        if not self._labels.keys().isdisjoint(self._columns):
+            table.columns = pd.Index([self._labels.get(name, name) for name in self._columns])
+        return table
+
+    def write(self, path: PathLike, *, escape_formulas: bool = False) -> None:
+        """Write a file in the format that its name ends with, replacing any old one in one step.
+
+        Parameters
+        ----------
+        path : path
+            Ending in ``.csv``, ``.tsv``, either with ``.gz``, ``.parquet``, ``.arrow``,
+            ``.feather`` or ``.xlsx``.
+        escape_formulas : bool
+            In CSV and TSV, put an apostrophe before text that a spreadsheet would run as a formula.
+            In xlsx, text is always text.
+        """
+        write_contents(self._columns, path, escape_formulas=escape_formulas)
+
+    def _chosen(self, names: Names | None) -> Columns:
+        return self._columns if names is None else self.select(names)._columns
+
+    def _like(self, columns: Columns) -> "Frame":
+        return Frame._wrap(columns, self._notes, self._labels)
 
     def _with(self, contents: Contents) -> "Frame":
-        return Frame._wrap(contents[0], [*self._notes, *contents[1]])
+        return Frame._wrap(contents[0], [*self._notes, *contents[1]], self._labels)
 
     def _take(self, rows: Column) -> "Frame":
-        taken = take(list(self._columns.values()), rows)
-        return Frame._wrap(dict(zip(self._columns, taken, strict=True)), self._notes)
+        return self._like(take_all(self._columns, rows))
 
     def _require_data(self, purpose: str) -> "Frame":
         if 0 in self.shape:
@@ -137,11 +346,13 @@ class Frame:
     def __getitem__(self, key: str) -> Column: ...
 
     @overload
-    def __getitem__(self, key: list[str] | Column) -> "Frame": ...
+    def __getitem__(self, key: list[str] | Column | builtins.slice) -> "Frame": ...
 
-    def __getitem__(self, key: str | list[str] | Column) -> "Column | Frame":
+    def __getitem__(self, key: str | list[str] | Column | builtins.slice) -> "Column | Frame":
         if isinstance(key, Column):
             return self.filter(key)
+        if isinstance(key, slice):
+            return self.slice(key.start, key.stop, 1 if key.step is None else key.step)
         if isinstance(key, list):
             return self.select(key)
         if str(key) not in self._columns:
@@ -162,7 +373,7 @@ class Frame:
         return table.__arrow_c_stream__(requested_schema)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Frame._wrap, (self._columns, self._notes)
+        return Frame._wrap, (self._columns, self._notes, self._labels)
 
     def _ipython_key_completions_(self) -> list[str]:
         return self.columns
@@ -179,57 +390,61 @@ def as_frame(table: Any, *, copy: bool = False) -> Frame:
     if isinstance(table, Frame):
         return table
     if isinstance(table, str | os.PathLike):
-        return read(table)
-    return Frame._wrap(*take_apart(table, copy=copy))
+        return Frame._wrap(*read_contents(table, ReadOptions()))
+    is_pandas = isinstance(table, pd.DataFrame)
+    labels = (
+        {str(label): label for label in table.columns if not isinstance(label, str)}
+        if is_pandas
+        else {}
+    )
+    return Frame._wrap(*take_apart(table, copy=copy), labels)
 
 
-def read(
-    source: PathLike | bytes | IO[Any],
-    *,
-    delimiter: str | None = None,
-    encoding: str | None = None,
-    header: bool | None = None,
-    skip_rows: int | None = None,
-    decimal: str | None = None,
-    thousands: str | None = None,
-    null_values: str | Sequence[str] | None = None,
-    types: str | Mapping[str, str] | None = None,
-    columns: str | Sequence[str] | None = None,
-) -> Frame:
-    r"""Read delimited text, which may be gzipped or zipped, or a Parquet or Arrow file.
+def concat(tables: Iterable[Any]) -> Frame:
+    """The rows of several tables, one after another.
 
-    Every option is inferred unless it is given, and each guess is in the frame's `notes`. A
-    column's type is the narrowest that fits all of its rows.
-
-    Parameters
-    ----------
-    source : path, bytes or file object
-    delimiter : str
-        One ASCII character.
-    encoding : str
-        Any name that Python knows.
-    header : bool
-        Whether the first row holds names. Without one, they are ``column_1`` and so on.
-    skip_rows : int
-        Lines to pass over before the header.
-    decimal, thousands : str
-        The marks in numbers. ``thousands=""`` means that there is none.
-    null_values : list of str
-        The words that mean missing, in every column. An empty field always does.
-    types : "text" or dict
-        The type of some columns by name: "bool", "int", "float", "datetime" or "text".
-        ``"text"`` alone turns inference off, so an empty field is ``""``.
-    columns : list of str
-        The columns to keep.
+    Columns are matched by name, and one that a table lacks is missing there. Integers join floats
+    only if no value changes; other types have to agree.
 
     Examples
     --------
-    >>> frame = wb.read(b"zip;price\n00731;1,5\n10458;NA\n")
-    >>> frame.types, frame["price"].to_list()
-    ({'zip': 'text', 'price': 'float'}, [1.5, None])
+    >>> wb.concat([{"a": [1]}, {"a": [2.5], "b": ["x"]}])
+    Frame of 2 rows and 2 columns
+        a  b
+    float  text
+      1.0  –
+      2.5  x
     """
-    options = ReadOptions(
-        delimiter, encoding, header, skip_rows, decimal, thousands, null_values, types
+    if isinstance(tables, Frame | Mapping | str) or hasattr(tables, "shape"):
+        raise InvalidTypeError("concat takes a list of tables, not one table")
+    frames = [as_frame(table) for table in tables]
+    if not frames:
+        raise InvalidValueError("there are no tables to concatenate")
+    notes = dict.fromkeys(note for frame in frames for note in frame._notes)
+    return Frame._wrap(
+        _joining.stack([frame._columns for frame in frames]), notes, frames[0]._labels
     )
-    frame = Frame._wrap(*read_contents(source, options))
-    return frame if columns is None else frame.select(columns)
+
+
+class GroupBy:
+    """A table's rows in groups, from `Frame.group_by`."""
+
+    def __init__(self, frame: Frame, keys: Frame) -> None:
+        self._frame = frame
+        self._groups = _grouping.Groups(keys._columns)
+
+    def agg(self, /, **figures: tuple[Any, ...]) -> Frame:
+        """A row for each group, in the order of the keys, with the figures asked for.
+
+        Each is ``name=(column, function)`` or ``name=(column, "quantile", share)``. The functions
+        are "size", "count", "distinct", "sum", "mean", "std", "min", "max", "median", "first" and
+        "last". All but "size" pass over missing values.
+        """
+        made = {}
+        for name, request in figures.items():
+            column, function, share = _grouping.parse_aggregation(name, request)
+            made[name] = self._groups.reduce(column, self._frame[column], function, share)
+        return self._frame._like(_grouping.beside(self._groups.keys, made))
+
+    def __repr__(self) -> str:
+        return f"{counted(self._groups.grouping.size, 'group')} by {listing(self._groups.keys)}"

@@ -4,9 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import DTypeLike
+
 from workbench import _native as native
 from workbench._native import lib
-from workbench.frames._column import Column
+from workbench._wording import listing, quote
+from workbench.errors import InvalidTypeError
+from workbench.frames._column import Column, Columns
 from workbench.ir import FLOAT32, FLOAT64, DType
 from workbench.tensors import Storage, Tensor, tensor
 
@@ -28,6 +33,15 @@ def pack(features: Sequence[Feature], rows: int, dtype: DType = FLOAT32) -> Tens
     fields = [(feature.column._handle, *feature[1:]) for feature in features]
     native.call(lib.wb_features_pack, fields, len(fields), matrix.handle)
     return Tensor(matrix)
+
+
+def to_matrix(columns: Columns, rows: int, dtype: DTypeLike) -> Tensor:
+    """See `Frame.to_tensor`."""
+    if dtype not in (FLOAT32, FLOAT64):
+        raise InvalidTypeError(f"dtype must be float32 or float64, not {quote(dtype)}")
+    if others := [name for name, column in columns.items() if not column._type.is_numeric]:
+        raise InvalidTypeError(f"a tensor holds numbers, so drop or encode {listing(others)} first")
+    return pack([Feature(column) for column in columns.values()], rows, np.dtype(dtype))
 
 
 def as_tensor(column: Column) -> Tensor:

@@ -1,27 +1,19 @@
 """Which types an operator accepts, and the type of its result."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from workbench import _native as native
 from workbench._native import Handle, lib
 from workbench._wording import quote
 from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.frames._arrow import from_arrow
-from workbench.frames._types import TICKS_PER_SECOND, DataType, new_handle
+from workbench.frames._kernels import Operand, run
+from workbench.frames._types import TICKS_PER_SECOND, DataType
 from workbench.frames._values import from_values
-
-
-class Operand(NamedTuple):
-    """A column, or a scalar as a column of one row."""
-
-    handle: Handle
-    type: DataType
-
 
 Prepared = tuple[Handle, Handle, DataType | None]
 """Both operands as C needs them, and the result's type unless its storage says it all."""
@@ -68,9 +60,7 @@ def scalar(value: Any, *, beside: DataType | None = None) -> Operand:
         value = value[()]
     if isinstance(value, np.datetime64 | np.timedelta64):
         value = pd.Timestamp(value) if isinstance(value, np.datetime64) else pd.Timedelta(value)
-    # A series keeps the nanoseconds that a plain list would lose.
-    values = pd.Series([value]) if isinstance(value, pd.Timestamp | pd.Timedelta) else [value]
-    imported = from_values(values, copy=False)
+    imported = from_values([value], copy=False)
     if imported.change and imported.type.name == "text":
         raise InvalidTypeError(f"a column cannot hold {quote(value)}")
     return Operand(imported.handle, imported.type)
@@ -82,9 +72,7 @@ def in_unit(operand: Operand, unit: str) -> Handle:
         return operand.handle
     old, new = TICKS_PER_SECOND[operand.type.unit], TICKS_PER_SECOND[unit]
     code, factor = (lib.WB_MULTIPLY, new // old) if new > old else (lib.WB_FLOOR_DIVIDE, old // new)
-    out = new_handle()
-    native.call(lib.wb_column_calculate, code, operand.handle, scalar(factor).handle, out)
-    return out
+    return run(lib.wb_column_calculate, code, operand.handle, scalar(factor).handle).handle
 
 
 def _in_finer_unit(left: Operand, right: Operand) -> tuple[Handle, Handle, str]:

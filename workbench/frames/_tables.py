@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from workbench._wording import counted, listing, quote
 from workbench.errors import InvalidTypeError, InvalidValueError
-from workbench.frames._column import Column
+from workbench.frames._column import Column, about
 from workbench.frames._values import from_values, is_sequence
 
 Contents = tuple[dict[str, Column], list[str]]
@@ -30,10 +30,8 @@ def gather(named_values: Iterable[tuple[Any, Any]], *, copy: bool) -> Contents:
         if isinstance(values, Column):
             columns[name] = values
             continue
-        try:
+        with about(name):
             imported = from_values(values, copy=copy)
-        except InvalidTypeError as error:
-            raise InvalidTypeError(f"column {quote(name)}: {error}") from None
         columns[name] = Column._wrap(imported.handle, imported.type)
         if imported.change:
             notes.append(f"Column {quote(name)} {imported.change}.")

@@ -8,6 +8,14 @@ from workbench._native import Handle, ffi, lib
 TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
+@dataclass(frozen=True, eq=False)
+class Originals:
+    """The objects that a column's values stand for, where no column type could hold them."""
+
+    objects: dict[Any, Any]
+    dtype: Any = None
+
+
 @dataclass(frozen=True)
 class DataType:
     """A column's type. Datetimes and durations are stored as integer counts of `unit`."""
@@ -16,7 +24,11 @@ class DataType:
     unit: str = ""
     zone: str | None = None
     origin: Any = field(default=None, compare=False)
-    """The pandas dtype that the column came from, and goes back to."""
+    """The pandas dtype that the column came from and goes back to, or its `Originals`."""
+
+    def has_origin_of(self, other: "DataType") -> bool:
+        """Whether the values of both can go back to pandas in the same way."""
+        return type(self.origin) is type(other.origin) and bool(self.origin == other.origin)
 
     @property
     def is_numeric(self) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from workbench._wording import quote
 from workbench.errors import InvalidTypeError
-from workbench.frames import Column, DataType, Frame, sequence, take
-from workbench.frames._operands import Operand, in_unit, scalar
+from workbench.frames import Column, DataType, Frame
+from workbench.frames._combining import gaps
+from workbench.frames._operands import in_unit
 
 
 def conform(frame: Frame, types: Mapping[str, DataType]) -> dict[str, Column]:
@@ -16,13 +17,12 @@ def conform(frame: Frame, types: Mapping[str, DataType]) -> dict[str, Column]:
         found = column._type
         if column.missing == len(column):
             # A column of nothing but gaps has no type of its own.
-            gap = Column._wrap(*scalar(None, beside=expected))
-            (column,) = take([gap], sequence(0, len(column), step=0))
+            column = Column._of(gaps(expected, len(column)))
         elif found.is_temporal and found.name == expected.name:
             if (found.zone is None) != (expected.zone is None):
                 had = "no time zone" if expected.zone is None else "a time zone"
                 raise InvalidTypeError(f"column {quote(name)} had {had} in training")
-            column = Column._wrap(in_unit(Operand(column._handle, found), expected.unit), expected)
+            column = Column._wrap(in_unit(column._operand, expected.unit), expected)
         elif found.name != expected.name and not (found.is_numeric and expected.is_numeric):
             raise InvalidTypeError(
                 f"column {quote(name)} is {found.name}, but it was {expected.name} in training"

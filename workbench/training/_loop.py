@@ -5,14 +5,13 @@ import contextvars
 import math
 import threading
 import time
-import warnings
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from workbench._warnings import warn
 from workbench._wording import counted
 from workbench.callbacks import Callback, RunControls
-from workbench.errors import WorkbenchWarning
 from workbench.training._events import Event, EventLog
 from workbench.training._learner import Brief, Evaluation, Learner
 from workbench.training._steering import Ending, Steering
@@ -149,11 +148,9 @@ class Loop:
         if names:
             self._note(f"At epoch {row['epoch']}, {', '.join(names)} became NaN or infinite.")
         if "loss" in names:
-            warnings.warn(
+            warn(
                 f"the loss became {row['loss']} at epoch {row['epoch']}; "
-                "try a lower learning rate, or scale the inputs",
-                WorkbenchWarning,
-                stacklevel=1,
+                "try a lower learning rate, or scale the inputs"
             )
 
     def mark_best(self) -> None:

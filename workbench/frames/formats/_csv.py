@@ -1,135 +1,225 @@
-"""Reading delimited text: sniff its layout here, and parse its rows in C."""
+"""Reading delimited text: sniff its dialect here, parse its rows in C, and then refine the text."""
 
-from collections.abc import Mapping, Sequence
+import functools
+from typing import NamedTuple
 
 from workbench import _native as native
 from workbench._native import Handle, ffi, lib
-from workbench._wording import counted, listing, quote, suggestion
-from workbench.errors import ColumnNotFoundError, FileAccessError, ReadError
-from workbench.frames._column import Column, sequence, take
+from workbench._wording import counted, quote
+from workbench.errors import FileAccessError, OutOfMemoryError, ReadError
+from workbench.frames._column import Column, Columns, take_all
+from workbench.frames._kernels import value_at
+from workbench.frames._spellings import time_type
 from workbench.frames._tables import Contents
-from workbench.frames._types import DataType, new_handle
+from workbench.frames._types import new_handle
 from workbench.frames.formats._dialect import Dialect, sniff
-from workbench.frames.formats._encodings import legacy_encoding, to_utf8, wide_encoding
-from workbench.frames.formats._number_marks import choose_marks
+from workbench.frames.formats._number_marks import OTHER_MARK, weigh
 from workbench.frames.formats._options import KINDS, ReadOptions
+from workbench.frames.formats._refining import Findings, Refiner, ambiguous_mark
 from workbench.frames.formats._source import Source
 
 CHUNK_BYTES = 1 << 18
 
+# The commonest. Refining finds the rarer ones, at the price of reading their columns as text first.
 NULL_WORDS = (
-    *("NA", "N/A", "n/a", "na", "N.A.", "n.a.", "<NA>", "#N/A", "#NA", "NaT"),
-    *("NaN", "nan", "NAN", "-nan", "-NaN", "NULL", "Null", "null", "\\N", "None", "none", "nil"),
-    *("-", "--", "?", "."),
+    "NA",
+    "N/A",
+    "n/a",
+    "<NA>",
+    "#N/A",
+    "NaT",
+    "NaN",
+    "nan",
+    "NULL",
+    "null",
+    "\\N",
+    "None",
+    "-",
+    "?",
+    ".",
 )
 
-_UNITS = {lib.WB_CSV_MICROSECONDS: "us", lib.WB_CSV_NANOSECONDS: "ns"}
+
+class _Parsed(NamedTuple):
+    columns: Columns
+    reports: Handle
+    outcome: Handle
 
 
-def _requested_kinds(names: list[str], types: str | Mapping[str, str] | None) -> list[int]:
-    given = dict.fromkeys(names, types) if isinstance(types, str) else types or {}
-    for name in given.keys() - set(names):
-        raise ColumnNotFoundError(f"types= has no column {quote(name)}; {suggestion(name, names)}")
-    return [KINDS[given[name]] if name in given else lib.WB_CSV_EMPTY for name in names]
+class _Parser:
+    """The C parser, set up for one file."""
+
+    def __init__(self, source: Source, dialect: Dialect, options: ReadOptions) -> None:
+        self._source = source
+        self._dialect = dialect
+        self._options = options
+        self._names = dialect.layout.names
+        options.check_names(self._names)
+        self._kinds = [
+            KINDS.get(options.type_of(name) or "", lib.WB_CSV_EMPTY) for name in self._names
+        ]
+        self._refusals: dict[str, tuple[str, ReadError]] = {}
+        self.guessed_words = (
+            NULL_WORDS if options.null_values is None and options.types != "text" else ()
+        )
+
+    def _call(self, decimal: str, outcome: Handle) -> _Parsed:
+        dialect, options, content = self._dialect, self._options, self._source.content
+        words = [
+            ffi.new("char[]", word.encode()) for word in options.null_values or self.guessed_words
+        ]
+        settings = {
+            "descriptor": -1 if isinstance(content, bytes) else content.fileno(),
+            "bytes": ffi.from_buffer(content) if isinstance(content, bytes) else ffi.NULL,
+            "begin": dialect.layout.begin,
+            "end": dialect.end,
+            "chunk_bytes": CHUNK_BYTES,
+            "delimiter": dialect.delimiter.encode(),
+            "decimal": decimal.encode(),
+            "thousands": (options.thousands or "\0").encode(),
+            "padded": dialect.padded,
+            "pad_rows": dialect.pad_rows,
+            "verbatim": options.types == "text",
+            "null_words": ffi.new("char *[]", words),
+            "null_word_count": len(words),
+            "null_words_are_certain": options.null_values is not None,
+            "column_count": len(self._names),
+            "kinds": ffi.new("wb_csv_kind[]", self._kinds),
+        }
+        out = [new_handle() for _ in self._names]
+        reports = ffi.new("wb_csv_report[]", len(out))
+        native.call(lib.wb_csv_read, ffi.new("wb_csv_options *", settings), out, reports, outcome)
+        typed = zip(self._names, out, reports, strict=True)
+        columns = {
+            name: Column._wrap(handle, time_type(r.kind, r.clues)) for name, handle, r in typed
+        }
+        return _Parsed(columns, reports, outcome)
+
+    def parse(self, decimal: str) -> _Parsed:
+        """Raises UnicodeError if the source is not UTF-8."""
+        source = self._source
+        while True:
+            outcome = ffi.new("wb_csv_outcome *")
+            try:
+                return self._call(decimal, outcome)
+            except (FileAccessError, OutOfMemoryError) as error:
+                raise type(error)(f"cannot read {source.name}: {error}") from None
+            except ReadError as error:
+                if outcome.bad_encoding:
+                    raise UnicodeError from None
+                place = f"line {source.line_at(outcome.offset)}" if outcome.offset >= 0 else ""
+                if outcome.column < 0:
+                    raise source.error(f"{place}: {error}") from None
+                # The type that was asked for may yet fit, in a spelling that refining knows.
+                name = self._names[outcome.column]
+                cause = f"{place}{', ' * bool(place)}column {quote(name)}: {error}"
+                self._refusals[name] = str(error), source.error(cause)
+                self._kinds[outcome.column] = lib.WB_CSV_TEXT
+
+    def misfit(self, name: str, row: int, text: str) -> ReadError:
+        """The error for a value that is not of the type asked for, with its line if that is known."""
+        cause, error = self._refusals[name]
+        if cause.startswith(f'"{text[:20]}'):
+            return error
+        kind = self._options.type_of(name)
+        return self._source.error(
+            f"row {row + 1:,}, column {quote(name)}: {quote(text)} is not {kind}"
+        )
 
 
-def _data_end(source: Source, begin: int) -> int:
-    """Where the data stops: before any final blank lines, or the end-of-file mark of DOS."""
-    start = max(begin, source.size - 4096)
-    tail = source.read(start, 4096)
-    kept = len(tail.rstrip(b"\r\n\x1a "))
-    # Spaces at the end of the last row belong to its last field.
-    kept += len(tail[kept:]) - len(tail[kept:].lstrip(b" ")) if kept else 0
-    return start + kept
-
-
-def _locate(source: Source, dialect: Dialect, fault: Handle, error: ReadError) -> ReadError:
-    places = [f"line {source.line_at(fault.offset)}"] if fault.offset >= 0 else []
-    places += [f"column {quote(dialect.names[fault.column])}"] if fault.column >= 0 else []
-    return source.error(f"{', '.join(places)}: {error}")
-
-
-def _explain(
-    columns: Mapping[str, Column], reports: Handle, null_words: Sequence[str]
-) -> list[str]:
-    """Notes on what the whole columns turned out to hold."""
-    notes = []
-    named = list(zip(columns, reports, strict=True))
-    for bit, word in enumerate(null_words):
-        if users := [name for name, report in named if report.null_words >> bit & 1]:
-            notes.append(
-                f"{quote(word)} was read as missing in {listing(users)}; see null_values=."
+def _explain(parsed: _Parsed, refined: Columns, words: tuple[str, ...], findings: Findings) -> None:
+    for name, report in zip(parsed.columns, parsed.reports, strict=True):
+        for bit, word in enumerate(words):
+            if report.null_words >> bit & 1:
+                findings.null_words.setdefault(word, []).append(name)
+        if report.obstacle_count and refined[name].type == "text":
+            example = quote(value_at(refined[name]._operand, report.obstacle_row)[:40])
+            values = counted(report.obstacle_count, "value")
+            findings.add(
+                f"@ is text because {values} prevented numbers, such as {example} in row {report.obstacle_row + 1:,}.",
+                name,
             )
-    for name, report in named:
-        if report.obstacle_count:
-            (example,) = take([columns[name]], sequence(report.obstacle_row, 1))[0]
+        if report.clues & lib.WB_SPELT_ROUNDED:
+            findings.add("In @, the longest integers were rounded to floats; see types=.", name)
+
+
+def _spread_null_words(
+    columns: Columns, words: set[str], options: ReadOptions, findings: Findings
+) -> None:
+    """A word that refining found among values is missing in the text columns too."""
+    for name, column in columns.items():
+        for word in sorted(words) if column.type == "text" and not options.type_of(name) else ():
+            if (is_word := columns[name] == word).max():
+                columns[name] = columns[name].where(~is_word)
+                findings.null_words[word].append(name)
+
+
+def _drop_spacers(columns: Columns, bare_rows: int, notes: list[str]) -> Columns:
+    """Rows of bare delimiters only part the table, if some column is filled on all the others."""
+    if not bare_rows or not any(
+        bare_rows == column.missing < len(column) for column in columns.values()
+    ):
+        return columns
+    notes.append(f"Skipped {counted(bare_rows, 'row')} of nothing but delimiters.")
+    filled = functools.reduce(Column.__or__, (~column.is_missing() for column in columns.values()))
+    return take_all(columns, filled._true_rows())
+
+
+def _remark_on_total(columns: Columns, notes: list[str]) -> None:
+    """A row of totals is kept, since it may be wanted, but it would distort any statistic."""
+    first = next(iter(columns.values()))
+    if first.type == "text" and len(first) > 2:
+        label = value_at(first._operand, len(first) - 1) or ""
+        if label.strip(" :").casefold() in (
+            "total",
+            "totals",
+            "grand total",
+            "sum",
+            "summe",
+            "gesamt",
+        ):
             notes.append(
-                f"{quote(name)} is text because {counted(report.obstacle_count, 'value')} "
-                f"prevented numbers, such as {quote(example[:40])} "
-                f"in row {report.obstacle_row + 1:,}."
+                f"The last row, {quote(label)}, looks like totals; skip_footer= leaves it out."
             )
-        if report.rounded:
-            notes.append(f"{quote(name)} is float, which rounded its longest integers; see types=.")
-    return notes
-
-
-def _parse(source: Source, options: ReadOptions) -> Contents:
-    """Raises UnicodeError if the source is not UTF-8."""
-    dialect = sniff(source, options)
-    marks = choose_marks(dialect, options)
-    verbatim = options.types == "text"
-    guessed_words = NULL_WORDS if options.null_values is None and not verbatim else ()
-    words = [ffi.new("char[]", word.encode()) for word in options.null_values or guessed_words]
-    word_list = ffi.new("char *[]", words)
-    kinds = ffi.new("wb_csv_kind[]", _requested_kinds(dialect.names, options.types))
-    content = source.content
-    settings = {
-        "descriptor": -1 if isinstance(content, bytes) else content.fileno(),
-        "bytes": ffi.from_buffer(content) if isinstance(content, bytes) else ffi.NULL,
-        "begin": dialect.begin,
-        "end": _data_end(source, dialect.begin),
-        "chunk_bytes": CHUNK_BYTES,
-        "delimiter": dialect.delimiter.encode(),
-        "decimal": marks.decimal.encode(),
-        "thousands": marks.thousands.encode() or b"\0",
-        "padded": dialect.padded and not verbatim,
-        "verbatim": verbatim,
-        "null_words": word_list,
-        "null_word_count": len(words),
-        "null_words_are_certain": options.null_values is not None,
-        "column_count": len(kinds),
-        "kinds": kinds,
-    }
-    out = [new_handle() for _ in dialect.names]
-    reports = ffi.new("wb_csv_report[]", len(out))
-    fault = ffi.new("wb_csv_fault *")
-    try:
-        native.call(lib.wb_csv_read, ffi.new("wb_csv_options *", settings), out, reports, fault)
-    except FileAccessError as error:
-        raise FileAccessError(f"cannot read {source.name}: {error}") from None
-    except ReadError as error:
-        if fault.bad_encoding:
-            raise UnicodeError from None
-        raise _locate(source, dialect, fault, error) from None
-
-    columns = {}
-    for name, handle, report in zip(dialect.names, out, reports, strict=True):
-        unit = _UNITS.get(report.kind)
-        kind = DataType("datetime", unit, "UTC" if report.zoned else None) if unit else None
-        columns[name] = Column._wrap(handle, kind)
-    return columns, dialect.notes + _explain(columns, reports, guessed_words)
 
 
 def read_csv(source: Source, options: ReadOptions) -> Contents:
-    """The columns of delimited text in any encoding."""
-    encoding = options.encoding or wide_encoding(source) or "utf-8"
-    try:
-        columns, notes = _parse(to_utf8(source, encoding), options)
-    except UnicodeError:
-        if options.encoding:
-            raise source.error(f"it is not {encoding} text; name the right encoding=") from None
-        encoding = legacy_encoding(source)
-        columns, notes = _parse(to_utf8(source, encoding), options)
-    if encoding not in ("utf-8", options.encoding):
-        notes.insert(0, f"The text is not UTF-8, and was read as {encoding}; see encoding=.")
-    return columns, notes
+    """The columns of delimited UTF-8 text. Raises UnicodeError if it is not UTF-8."""
+    options.refuse("delimited text", "sheet")
+    dialect = sniff(source, options)
+    layout, notes = dialect.layout, dialect.notes
+    given = options.decimal or OTHER_MARK.get(options.thousands or "")
+    evidence = weigh(layout.body, len(layout.names))
+    decimal = given or evidence.decimal
+    parser = _Parser(source, dialect, options)
+    parsed = parser.parse(decimal or ".")
+    refiner = Refiner(parsed.columns, options, parser.misfit)
+    if decimal is None and refiner.decimal == "," and dialect.delimiter != ",":
+        # The first rows did not show it, and it changes what 1.234 means in the other columns.
+        decimal = ","
+        parsed = parser.parse(decimal)
+        refiner = Refiner(parsed.columns, options, parser.misfit)
+
+    findings = Findings()
+    if decimal == "," and not given and options.types != "text":
+        notes.append("The decimal mark is a comma; see decimal=.")
+    if (
+        not (decimal or refiner.decimal)
+        and evidence.unclear
+        and dialect.delimiter == ";"
+        and not options.types
+    ):
+        findings.warnings.append(ambiguous_mark(quote(evidence.unclear), "."))
+    columns = refiner.apply(decimal, dialect.delimiter, findings)
+    rarer_words = set(findings.null_words)
+    _explain(parsed, columns, parser.guessed_words, findings)
+    _spread_null_words(columns, rarer_words, options, findings)
+
+    if parsed.outcome.short_rows and options.pad_rows is None:
+        rows = counted(parsed.outcome.short_rows, "row")
+        notes.append(f"{rows} had too few fields, and the rest are missing; see pad_rows=.")
+    vacant = [name for name in layout.unnamed if 0 < len(columns[name]) == columns[name].missing]
+    columns = {n: c for n, c in columns.items() if n not in vacant or len(vacant) == len(columns)}
+    columns = _drop_spacers(columns, parsed.outcome.bare_rows, notes)
+    _remark_on_total(columns, notes)
+    return columns, notes + layout.naming_notes(columns) + findings.publish()

@@ -1,25 +1,20 @@
-"""Working out a delimited file's layout from its first rows."""
+"""Working out how a delimited file is written, from its first and last rows."""
 
 import codecs
 import re
-from collections import Counter
-from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from dataclasses import dataclass
+from itertools import islice
 
-from workbench._wording import counted, listing, quote
+from workbench.frames.formats._delimiters import NAMES, RARE_NAMES, choose_delimiter, sample
+from workbench.frames.formats._layout import Layout, count_footer, find_layout, footer_note
 from workbench.frames.formats._options import ReadOptions, is_delimiter
 from workbench.frames.formats._records import Record, split_records
 from workbench.frames.formats._source import Source
 
-MAX_COLUMNS = 100_000
-
-_SAMPLE_ROWS = 100
-_SAMPLE_BYTES = (1 << 16, 1 << 20, 1 << 24)
-
-# A tie goes to the earlier one: commas turn up inside fields far more often than the others do.
-_DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
-
-_VALUE = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?|\d{4}-\d\d-\d\d[-+:.\dTZ ]*")
+_SAMPLE_BYTES = (1 << 17, 1 << 20, 1 << 24)
+_TAIL_BYTES = 1 << 16
+_TAIL_LINES = 100
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 @dataclass
@@ -27,108 +22,11 @@ class Dialect:
     """Everything about a file that is settled before its data is read."""
 
     delimiter: str
-    names: list[str]
-    begin: int
+    layout: Layout
+    end: int
     padded: bool
-    sample: list[Record]
-    notes: list[str] = field(default_factory=list)
-
-
-def _is_value(text: str) -> bool:
-    return _VALUE.fullmatch(text.strip()) is not None
-
-
-def _usual_width(records: list[Record]) -> tuple[int, int]:
-    """The commonest number of fields, the larger on a tie, and how many records have it."""
-    widths = Counter(len(record.fields) for record in records)
-    return max(widths.items(), key=lambda item: (item[1], item[0]), default=(1, 0))
-
-
-def _sample(text: str, position: int, delimiter: str) -> list[Record]:
-    return list(islice(split_records(text, position, delimiter), _SAMPLE_ROWS))
-
-
-def _choose_delimiter(text: str, position: int) -> str:
-    def regularity(delimiter: str) -> tuple[float, int]:
-        records = _sample(text, position, delimiter)
-        split = [record for record in records if len(record.fields) > 1]
-        count = _usual_width(split)[1]
-        # A mark that is absent from the first line and from most others is part of the text.
-        if not split or (
-            split[0] is not records[0] and (count < 2 or 2 * len(split) < len(records) - 4)
-        ):
-            return 0, 0
-        stray = sum('"' in cell for record in split for cell in record.fields)
-        return count / len(records), -stray
-
-    scores = {mark: regularity(mark) for mark in _DELIMITERS if mark in text}
-    best = max(scores, key=scores.__getitem__, default=",")
-    return best if scores.get(best, (0,))[0] else ","
-
-
-def _count_titles(records: list[Record]) -> int:
-    """How many leading records are titles or comments above a row of names."""
-    width = _usual_width([record for record in records if len(record.fields) > 1])[0]
-    for index, (record, following) in enumerate(pairwise(records)):
-        filled = record.filled
-        is_comment = record.fields[0].startswith("#") and len(record.fields) != width
-        is_apart = len(record.fields) < width and (
-            2 * len(filled) <= width or following.begin > record.end
-        )
-        is_sparse = width > 1 and len(filled) <= (width > 2 and bool(record.fields[0].strip()))
-        if not (is_comment or is_apart or is_sparse):
-            return index if _looks_like_names(record, width) else 0
-    return 0
-
-
-def _looks_like_names(record: Record, width: int) -> bool:
-    values = list(filter(_is_value, record.filled))
-    return len(record.fields) in (width - 1, width) and (not values or _is_numbering(values))
-
-
-def _is_numbering(values: list[str]) -> bool:
-    """Whether these are the numbers that tables use as names: 0, 1, 2, or a run of years."""
-    if not all(value.isascii() and value.isdecimal() and len(value) <= 6 for value in values):
-        return False
-    numbers = list(map(int, values))
-    are_years = all(1800 <= number <= 2200 for number in numbers) and len(numbers) > 1
-    steps = {later - earlier for earlier, later in pairwise(numbers)}
-    is_ordered = all(step > 0 for step in steps) or all(step < 0 for step in steps)
-    return numbers == list(range(len(numbers))) or (are_years and is_ordered)
-
-
-def _has_header(records: list[Record]) -> bool:
-    """A first row is data if it has numbers or dates in just the columns that are made of them."""
-    first, *body = records
-    values = []
-    for index, text in enumerate(first.fields):
-        below = [cell for row in body if (cell := "".join(row.fields[index : index + 1]).strip())]
-        is_value_column = 2 * sum(map(_is_value, below)) > len(below)
-        if below and text.strip() and _is_value(text) != is_value_column:
-            return True
-        if _is_value(text):
-            values.append(text.strip())
-    is_lone_zero = values == ["0"] and len(first.filled) > 1
-    return not values or (_is_numbering(values) and not is_lone_zero)
-
-
-def _name_columns(fields: list[str], notes: list[str]) -> list[str]:
-    written = [text.encode("latin-1").decode().strip() for text in fields]
-    taken = set(written)
-    copies: Counter[str] = Counter()
-    names = []
-    for position, text in enumerate(written, start=1):
-        name = stem = text or f"column_{position}"
-        if not text or copies[stem]:
-            while name in taken:
-                copies[stem] = max(copies[stem], 1) + 1
-                name = f"{stem}_{copies[stem]}"
-        copies[stem] = max(copies[stem], 1)
-        taken.add(name)
-        names.append(name)
-    if made := [name for name, text in zip(names, written, strict=True) if name != text]:
-        notes.append(f"Empty or repeated names became {listing(made)}.")
-    return names
+    pad_rows: bool
+    notes: list[str]
 
 
 def _skip_lines(source: Source, position: int, count: int) -> int:
@@ -136,9 +34,7 @@ def _skip_lines(source: Source, position: int, count: int) -> int:
         text = source.read(position, _SAMPLE_BYTES[1]).decode("latin-1")
         # A final CR may be half of a CRLF, so it waits for the next piece.
         text = text[:-1] if text.endswith("\r") and len(text) > 1 else text
-        ends = [
-            match.end() for match in islice(re.finditer(r"\r\n?|\n", text), min(count, len(text)))
-        ]
+        ends = [match.end() for match in islice(_LINE_END.finditer(text), min(count, len(text)))]
         count -= len(ends)
         position += len(text) if count else ends[-1]
     return position
@@ -149,7 +45,7 @@ def _read_start(source: Source, origin: int) -> str:
     for size in _SAMPLE_BYTES:
         text = source.read(origin, size).decode("latin-1")
         if origin + size >= source.size:
-            return text
+            return text.rstrip("\x1a")
         whole = text[: max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1]
         if whole.count("\n") + whole.count("\r") >= 20:
             break
@@ -158,42 +54,74 @@ def _read_start(source: Source, origin: int) -> str:
     return whole
 
 
+def _find_end(
+    source: Source, layout: Layout, delimiter: str, options: ReadOptions, notes: list[str]
+) -> int:
+    """Where the rows stop: before any notes, final blank lines, or the end-of-file mark of DOS."""
+    start = max(layout.begin, source.size - _TAIL_BYTES - 4096 * (options.skip_footer or 0))
+    text = source.read(start, source.size).decode("latin-1")
+    kept = len(text.rstrip("\r\n\x1a\0 "))
+    # Spaces at the end of the last row belong to its last field.
+    text = text[: kept + len(text[kept:]) - len(text[kept:].lstrip(" "))] if kept else ""
+    lines = [0] * (start == layout.begin) + [match.end() for match in _LINE_END.finditer(text)]
+    if options.skip_footer is not None:
+        cuts = [*lines, len(text)]
+        return start + cuts[max(0, len(cuts) - 1 - options.skip_footer)]
+
+    width = len(layout.names)
+    # A line start with an even number of quotes after it is not inside a quoted field.
+    first = next((at for at in lines[-_TAIL_LINES:] if text.count('"', at) % 2 == 0), None)
+    first = 0 if first is None and start == layout.begin else first
+    records = (
+        [] if first is None or width == 1 else list(split_records(text, first, delimiter, start))
+    )
+    footer = count_footer([record.decoded() for record in records], width)
+    if not footer or (len(records[-footer - 1].fields) < width and not options.pad_rows):
+        return start + len(text)
+    notes.append(footer_note([record.decoded() for record in records[-footer:]]))
+    return records[-footer - 1].end
+
+
+def _is_padded(rows: list[Record]) -> bool:
+    """Whether most fields after the first start with a space, or most end with one."""
+    later = [field for row in rows[:40] for field in row.fields[1:64] if field.strip()]
+    earlier = [field for row in rows[:40] for field in row.fields[:-1][:64] if field.strip()]
+    leading = sum(field.startswith(" ") for field in later)
+    trailing = sum(field.endswith(" ") for field in earlier)
+    return 3 * leading > 2 * len(later) or 3 * trailing > 2 * len(earlier)
+
+
+def _has_ragged_rows(layout: Layout, end: int) -> bool:
+    """Whether leaving off empty last fields is this file's habit, rather than a fault in a row."""
+    rows = [row for row in layout.body if row.end < end]
+    short = sum(len(row.fields) < len(layout.names) for row in rows)
+    return short >= max(3, len(rows) / 20)
+
+
 def sniff(source: Source, options: ReadOptions) -> Dialect:
-    """The layout of a UTF-8 source. Raises UnicodeDecodeError if its names are not UTF-8."""
+    """The dialect of a UTF-8 source. Raises UnicodeError if its first rows are not UTF-8."""
     origin = len(codecs.BOM_UTF8) if source.read(0, 3) == codecs.BOM_UTF8 else 0
     origin = _skip_lines(source, origin, options.skip_rows or 0)
     text = _read_start(source, origin)
-    notes = []
-    declared = re.match(r'"?sep=(.)"?(?:\r\n?|\n)', text)
+    declared = re.match(r'(?i)"?sep=(.)"?\1*(?:\r\n?|\n)', text)
     position = declared.end() if declared and is_delimiter(declared[1]) else 0
-    delimiter = options.delimiter or (text[text.index("=") + 1] if position else None)
-    if delimiter is None:
-        delimiter = _choose_delimiter(text, position)
-        if delimiter != ",":
-            notes.append(f"Fields are separated by {_DELIMITERS[delimiter]}.")
-    records = _sample(text, position, delimiter)
-    if not any(record.filled for record in records):
+    notes = []
+    delimiter = options.delimiter or (declared[1] if declared and position else None)
+    if delimiter is None and (delimiter := choose_delimiter(text, position)) not in (",", None):
+        notes.append(
+            f"Fields are separated by {(NAMES | RARE_NAMES)[delimiter or ',']}; see delimiter=."
+        )
+    # One column is split on something that it does not hold, unless that is a comma after all.
+    delimiter = delimiter or next((mark for mark in NAMES if mark not in text), ",")
+    records = [record.decoded() for record in sample(text, position, delimiter, origin)]
+    if not records:
         raise source.error("it is empty" + " after skip_rows" * bool(options.skip_rows))
+    source.check_width(max(len(record.fields) for record in records))
 
-    if options.skip_rows is None and (titles := _count_titles(records)):
-        title, records = records[0], records[titles:]
-        lines = counted(source.line_at(origin + records[0].begin) - 1, "line")
-        start = " ".join(title.filled).encode("latin-1").decode(errors="replace")[:60]
-        notes.append(f"Skipped {lines} above the header, from {quote(start)}; see skip_rows=.")
-    first = records[0]
-    if len(first.fields) > MAX_COLUMNS:
-        raise source.error(f"it has {len(first.fields):,} columns; the limit is {MAX_COLUMNS:,}")
-    header = _has_header(records) if options.header is None else options.header
-    if options.header is None and not header:
-        notes.append("The first row looks like data, so the columns are numbered; see header=.")
-    names = _name_columns(
-        first.fields if header else [""] * len(first.fields), notes if header else []
-    )
-    later = [cell for record in records for cell in record.fields[1:] if cell]
-    padded = bool(later) and 2 * sum(cell.startswith(" ") for cell in first.fields[1:]) >= max(
-        1, len(first.fields) - 1
-    )
-    if padded:
-        notes.append("Fields are padded with spaces, which were removed.")
-    begin = origin + (first.end if header else first.begin)
-    return Dialect(delimiter, names, begin, padded, records[header:], notes)
+    layout = find_layout(records, options, source.line_at)
+    notes += layout.notes
+    end = _find_end(source, layout, delimiter, options, notes)
+    padded = options.types != "text" and _is_padded(records)
+    notes += ["Fields are padded with spaces, which were removed."] * padded
+    pad_rows = _has_ragged_rows(layout, end) if options.pad_rows is None else options.pad_rows
+    return Dialect(delimiter, layout, max(end, layout.begin), padded, pad_rows, notes)

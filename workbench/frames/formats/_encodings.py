@@ -23,8 +23,8 @@ def wide_encoding(source: Source) -> str | None:
     even, odd = start[::2].count(0), start[1::2].count(0)
     if max(even, odd) > len(start) / 8 and min(even, odd) <= max(even, odd) / 10:
         return "utf-16-be" if even > odd else "utf-16-le"
-    if len(re.findall(rb"[\x00-\x08\x0e-\x19]", start)) > len(start) / 50:
-        raise source.error("it is not text, and not a Parquet or Arrow file")
+    if len(re.findall(rb"[\x00\x02-\x08\x0e-\x19]", start)) > max(2, len(start) / 50):
+        raise source.error("it is not text, and not a workbook, Parquet or Arrow file")
     return None
 
 

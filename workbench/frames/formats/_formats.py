@@ -1,89 +1,65 @@
 """Telling formats apart by their first bytes, whatever the file is called."""
 
-import gzip
-import io
 import re
-import zipfile
-import zlib
 from contextlib import ExitStack
-from typing import IO, Any
+from typing import Any
 
-import pyarrow as pa
-
-from workbench._wording import listing
-from workbench.errors import InvalidValueError, WorkbenchError
-from workbench.frames._tables import Contents, take_apart
+from workbench.frames._tables import Contents
+from workbench.frames.formats._archives import is_packed, open_zip, unpack
+from workbench.frames.formats._columnar import read_arrow, read_parquet
 from workbench.frames.formats._csv import read_csv
+from workbench.frames.formats._encodings import legacy_encoding, to_utf8, wide_encoding
+from workbench.frames.formats._excel import read_excel
+from workbench.frames.formats._json import is_json, read_json
 from workbench.frames.formats._options import ReadOptions
-from workbench.frames.formats._source import Source, drain, open_source
+from workbench.frames.formats._source import Source, open_source
 
-_UNSUPPORTED = {
-    rb"\xd0\xcf\x11\xe0": "an Excel workbook",
-    rb"%PDF-": "a PDF document",
-    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "compressed with something other than gzip or zip",
-    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html)": "XML or HTML",
+_BINARY_READERS = {
+    rb"PAR1[^\x20-\x7e\t\r\n]": read_parquet,
+    rb"ARROW1\0\0|FEA1\0|\xff\xff\xff\xff": read_arrow,
+    rb"\xd0\xcf\x11\xe0": read_excel,
 }
 
-_ARCHIVE_ERRORS = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile)
+_UNSUPPORTED = {
+    rb"%PDF-": "a PDF document",
+    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "packed with something other than gzip, zip, bzip2 or xz",
+    rb"(?s).{257}ustar[\0 ]": "a tar archive",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "XML or HTML",
+}
 
 
-def _as_file(source: Source) -> IO[bytes]:
-    if isinstance(source.content, bytes):
-        return io.BytesIO(source.content)
-    source.content.seek(0)
-    return source.content
+def _read_text(source: Source, options: ReadOptions, encoding: str) -> Contents:
+    text = to_utf8(source, encoding)
+    return (read_json if options.delimiter is None and is_json(text) else read_csv)(text, options)
 
 
-def _only_member(source: Source, archive: zipfile.ZipFile) -> str:
-    names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX/)", name)]
-    if "[Content_Types].xml" in names or "mimetype" in names:
-        raise source.error("it is a workbook or a document; save the table as CSV or Parquet")
-    if len(names) != 1:
-        raise source.error(f"expected one file in the archive, found {listing(names) or 'none'}")
-    return names[0]
-
-
-def _unpack(source: Source) -> Source:
-    magic = source.read(0, 4)
+def _read_any_text(source: Source, options: ReadOptions) -> Contents:
+    encoding = options.encoding or wide_encoding(source) or "utf-8"
     try:
-        if magic.startswith(b"\x1f\x8b"):
-            with gzip.GzipFile(fileobj=_as_file(source), mode="rb") as stream:
-                return source.derive(drain(stream))
-        if magic in (b"PK\x03\x04", b"PK\x05\x06"):
-            archive = source.resources.enter_context(zipfile.ZipFile(_as_file(source)))
-            with archive.open(_only_member(source, archive)) as member:
-                return source.derive(drain(member))
-    except WorkbenchError:
-        raise
-    except _ARCHIVE_ERRORS as error:
-        raise source.error(f"unpacking it failed: {error}") from None
-    return source
-
-
-def _read_columnar(source: Source, is_parquet: bool) -> Contents:
-    from pyarrow import feather, parquet
-
-    try:
-        file = _as_file(source)
-        table = parquet.ParquetFile(file).read() if is_parquet else feather.read_table(file)
-        table.validate(full=True)
-    except (pa.ArrowException, OSError) as error:
-        raise source.error(str(error)) from None
-    return take_apart(table, copy=False)
+        columns, notes = _read_text(source, options, encoding)
+    except UnicodeError:
+        if options.encoding:
+            raise source.error(f"it is not {encoding} text; name the right encoding=") from None
+        encoding = legacy_encoding(source)
+        columns, notes = _read_text(source, options, encoding)
+    if encoding not in ("utf-8", options.encoding):
+        notes.insert(0, f"The text is not UTF-8, and was read as {encoding}; see encoding=.")
+    return columns, notes
 
 
 def read_contents(given: Any, options: ReadOptions) -> Contents:
     """The columns of a file in any format that we read."""
     with ExitStack() as resources:
-        source = _unpack(open_source(given, resources))
+        source = open_source(given, resources)
+        if is_packed(source) and is_packed(source := unpack(source)):
+            raise source.error("it holds another archive; unpack one of them first")
+        if open_zip(source):
+            return read_excel(source, options)
         start = source.read(0, 1024)
-        is_parquet = re.match(rb"PAR1[^\x20-\x7e\t\r\n]", start) is not None
-        if is_parquet or start.startswith(b"ARROW1\0\0"):
-            if unused := [name for name, value in vars(options).items() if value is not None]:
-                raise InvalidValueError(f"{listing(unused)} can only be used with delimited text")
-            return _read_columnar(source, is_parquet)
+        for pattern, reader in _BINARY_READERS.items():
+            if re.match(pattern, start):
+                return reader(source, options)
         for pattern, description in _UNSUPPORTED.items():
             if options.delimiter is None and re.match(pattern, start):
-                raise source.error(f"it is {description}; save the table as CSV or Parquet")
-        return read_csv(source, options)
+                raise source.error(f"it is {description}, which is not a format that can be read")
+        return _read_any_text(source, options)

@@ -1,13 +1,14 @@
 """What the caller of `wb.read` has settled, checked once."""
 
 import codecs
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench._arguments import one_of, one_or_many, whole_number
 from workbench._native import lib
-from workbench._wording import quote
-from workbench.errors import InvalidValueError
+from workbench._wording import quote, suggestion
+from workbench.errors import ColumnNotFoundError, InvalidValueError
+from workbench.frames._spellings import DATE_ORDERS
 
 KINDS = {
     "bool": lib.WB_CSV_BOOL,
@@ -30,6 +31,10 @@ class ReadOptions:
     thousands: str | None = None
     null_values: str | Sequence[str] | None = None
     types: str | Mapping[str, str] | None = None
+    sheet: str | int | None = None
+    date_order: str | None = None
+    skip_footer: int | None = None
+    pad_rows: bool | None = None
 
     def __post_init__(self) -> None:
         if self.delimiter is not None and not is_delimiter(self.delimiter):
@@ -48,8 +53,12 @@ class ReadOptions:
                 f"header must be True or False, not {quote(self.header)}; "
                 "skip_rows says which line it is on"
             )
-        if self.skip_rows is not None:
-            whole_number("skip_rows", self.skip_rows, least=0)
+        for name in ("skip_rows", "skip_footer", "sheet"):
+            value = getattr(self, name)
+            if value is not None and not (name == "sheet" and isinstance(value, str)):
+                setattr(self, name, whole_number(name, value, least=0))
+        if self.date_order is not None:
+            one_of("date_order", self.date_order, DATE_ORDERS)
         if self.decimal is not None:
             one_of("decimal", self.decimal, (".", ","))
         if self.thousands is not None:
@@ -65,6 +74,28 @@ class ReadOptions:
             raise InvalidValueError(
                 f'types must be "text" or a dict of types by name, not {quote(self.types)}'
             )
+
+    def type_of(self, name: str) -> str | None:
+        """The type asked for a column."""
+        return self.types.get(name) if isinstance(self.types, Mapping) else self.types
+
+    def check_names(self, names: Collection[str]) -> None:
+        """Every column in `types` has to exist."""
+        for name in self.types if isinstance(self.types, Mapping) else ():
+            if name not in names:
+                raise ColumnNotFoundError(
+                    f"types= has no column {quote(name)}; {suggestion(name, names)}"
+                )
+
+    def refuse(self, description: str, *names: str) -> None:
+        """Raise if any of these options was given, since it would do nothing."""
+        for name in names:
+            if getattr(self, name) is not None:
+                raise InvalidValueError(f"{name}= does not apply to {description}")
+
+    def allow_only(self, description: str, *names: str) -> None:
+        """Refuse all the other options."""
+        self.refuse(description, *(name for name in vars(self) if name not in names))
 
 
 def is_delimiter(text: object) -> bool:

@@ -1,5 +1,6 @@
 """The bytes of a file, wherever they are, read by position."""
 
+import io
 import os
 import stat
 import tempfile
@@ -14,7 +15,7 @@ from workbench._wording import quote
 from workbench.errors import FileAccessError, InvalidTypeError, ReadError
 
 PIECE_BYTES = 1 << 20
-MAX_UNPACKED_BYTES = 16 << 30
+MAX_COLUMNS = 100_000
 
 
 @dataclass
@@ -51,6 +52,18 @@ class Source:
             previous = piece[-1:]
         return line
 
+    def as_file(self) -> IO[bytes]:
+        """The bytes as a stream, from the start."""
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
+        self.content.seek(0)
+        return self.content
+
+    def check_width(self, columns: int) -> None:
+        """Refuse a table with absurdly many columns."""
+        if columns > MAX_COLUMNS:
+            raise self.error(f"it has more than {MAX_COLUMNS:,} columns, which is the limit")
+
     def derive(self, pieces: Iterable[bytes]) -> "Source":
         """A source of the same name that holds `pieces`."""
         return _spool(self.name, pieces, self.resources)
@@ -64,10 +77,7 @@ def _spool(name: str, pieces: Iterable[bytes], resources: ExitStack) -> Source:
     """A temporary file keeps memory bounded, however much an archive unpacks to."""
     file = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     source = Source(name, 0, file, resources)
-    for piece in pieces:
-        source.size += file.write(piece)
-        if source.size > MAX_UNPACKED_BYTES:
-            raise source.error(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GiB")
+    source.size = sum(map(file.write, pieces))
     file.flush()
     return source
 

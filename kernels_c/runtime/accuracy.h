@@ -27,3 +27,14 @@ static inline double wb_unit_scale(double low, double high) {
     frexp(fmax(fabs(low), fabs(high)), &exponent);
     return ldexp(1, exponent < -1000 ? 1000 : exponent > 1000 ? -1000 : -exponent);
 }
+
+/* The point `weight` of the way from `below` to `above`, rounded as NumPy rounds it. */
+static inline double wb_interpolate(double below, double above, double weight) {
+    double gap = above - below;
+    if (weight == 0 || below == above) {
+        return below;
+    }
+    return isinf(gap)     ? below * (1 - weight) + above * weight
+           : weight < 0.5 ? below + gap * weight
+                          : above - gap * (1 - weight);
+}
