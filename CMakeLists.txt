@@ -3,6 +3,7 @@ project(workbench LANGUAGES C)
 
 option(WB_WERROR "Treat warnings as errors" OFF)
 option(WB_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(WB_FUZZ "Build the libFuzzer target, which needs Clang" OFF)
 option(WB_EMULATE_AVX512 "Build the 64-byte kernels from AVX2 instructions, to test them anywhere" OFF)
 
 set(CMAKE_C_STANDARD 11)
@@ -23,6 +24,9 @@ if(WB_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_options(wb_settings INTERFACE ${sanitizers} -fno-omit-frame-pointer)
   target_link_options(wb_settings INTERFACE ${sanitizers})
+endif()
+if(WB_FUZZ)
+  target_compile_options(wb_settings INTERFACE -fsanitize=fuzzer-no-link)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS kernels_c/*.c)

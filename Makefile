@@ -2,6 +2,7 @@
 
 PYTHON ?= python3
 VENV ?= .venv
+FUZZ_SECONDS ?= 600
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 MAKEFLAGS += --no-print-directory
@@ -17,7 +18,7 @@ PINNED := WORKBENCH_ISA=baseline
 NBVAL := $(PINNED) $(BIN)/pytest --nbval --nbval-current-env
 
 .PHONY: help lab dashboard demo test test-all test-rest test-c test-wheel lint format widgets \
-	notebooks bench clean
+	notebooks bench fuzz clean
 .PRECIOUS: $(VENV)/installed-%
 
 help:
@@ -63,6 +64,15 @@ test-c: $(VENV)/installed-dev ## Build the C core strictly, and test it under sa
 		$(BIN)/cmake --build build/$$kind --parallel 4 && \
 		$(BIN)/ctest --test-dir build/$$kind --output-on-failure || exit 1; \
 	done
+
+fuzz: $(VENV)/installed-dev ## Fuzz the CSV parser under sanitizers for FUZZ_SECONDS
+	@command -v clang >/dev/null || { echo "Fuzzing needs Clang and its libFuzzer"; exit 1; }
+	$(BIN)/cmake -S . -B build/fuzz -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=RelWithDebInfo \
+		-DWB_WERROR=ON -DWB_SANITIZE=ON -DWB_FUZZ=ON
+	$(BIN)/cmake --build build/fuzz --parallel 4 --target fuzz_csv
+	mkdir -p build/fuzz/corpus
+	build/fuzz/tests/c/fuzz_csv build/fuzz/corpus -dict=tests/c/fuzz_csv.dict -max_len=600 \
+		-max_total_time=$(FUZZ_SECONDS) -artifact_prefix=build/fuzz/
 
 test-wheel: $(VENV)/installed-dev ## Install a wheel, and the last commit, in new environments
 	PYTHON=$(BIN)/python bash tests/install.sh

@@ -14,6 +14,15 @@ from workbench.errors import FileAccessError, MissingFileError, WorkbenchError
 PathLike = str | os.PathLike[str]
 
 
+def resolve(path: PathLike) -> Path:
+    """The file that `path` really names. Unlike pathlib's, this leaves "~name.csv" alone."""
+    if "\0" in os.fspath(path):
+        raise FileAccessError(
+            f"a path cannot hold a NUL character, but {quote(os.fspath(path))} does"
+        )
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+
+
 @contextmanager
 def explaining(verb: str, path: PathLike) -> Iterator[None]:
     """Reword an OSError as one sentence about `path`."""
@@ -31,7 +40,7 @@ def explaining(verb: str, path: PathLike) -> Iterator[None]:
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` in one step, once the block has succeeded."""
     with explaining("write", path):
-        target = Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+        target = resolve(path)
         if target.exists() and not target.is_file():
             # Renaming would replace a device or a pipe instead of writing to it.
             with target.open("wb") as file:

@@ -58,9 +58,9 @@ wb_status wb_stats_spearman(const wb_column *const *columns, int64_t count, doub
 
 /* Each column's mutual information with `target` in nats, on the rows that have a target.
  *
- * Numbers with more than `bins` distinct values are cut into at most that many bins of about equal
- * count, with equal values kept together. A column's missing rows are one more bin. `corrected`
- * subtracts the exact mean over all shuffles of the target, and stops at zero. */
+ * Numbers with more distinct values than both `bins` and `most_values` are cut into `bins` bins of
+ * about equal count, with equal values kept together. A column's missing rows are one more bin.
+ * `corrected` subtracts the exact mean over all shuffles of the target, and stops at zero. */
 wb_status wb_stats_mutual_info(const wb_column *const *columns, int64_t count,
-                               const wb_column *target, int64_t bins, bool corrected, double *out,
-                               wb_call *call);
+                               const wb_column *target, int64_t bins, int64_t most_values,
+                               bool corrected, double *out, wb_call *call);

@@ -11,11 +11,11 @@ typedef struct binning {
 } binning;
 
 /* The result lives in `tally`. A group of equal values goes to the bin that its middle falls in. */
-static wb_status bin_column(const wb_column *column, int64_t bins, wb_tally *tally, binning *out,
-                            wb_call *call) {
+static wb_status bin_column(const wb_column *column, int64_t bins, int64_t most_values,
+                            wb_tally *tally, binning *out, wb_call *call) {
     WB_TRY(wb_tally_column(column, true, tally, call));
     *out = (binning){tally->size + 1, tally->codes};
-    if (column->storage == WB_TEXT || tally->size <= bins) {
+    if (column->storage == WB_TEXT || tally->size <= wb_max(bins, most_values)) {
         return WB_OK;
     }
     uint32_t *merged;
@@ -86,6 +86,7 @@ typedef struct information_job {
     const wb_column *target;
     binning target_bins;
     int64_t bins;
+    int64_t most_values;
     bool corrected;
     double *out;
 } information_job;
@@ -141,7 +142,7 @@ static wb_status score_column(void *context, int64_t index, int worker, wb_call 
     WB_COLUMN(down);
     WB_COLUMN(across);
     binning own;
-    WB_TRY(bin_column(job->columns[index], job->bins, &values, &own, call));
+    WB_TRY(bin_column(job->columns[index], job->bins, job->most_values, &values, &own, call));
     WB_TRY(tally_cells(job, own, &cells, call));
     WB_TRY(wb_column_start(WB_INT, own.count, &down, call));
     WB_TRY(wb_column_start(WB_INT, job->target_bins.count, &across, call));
@@ -149,15 +150,15 @@ static wb_status score_column(void *context, int64_t index, int worker, wb_call 
 }
 
 wb_status wb_stats_mutual_info(const wb_column *const *columns, int64_t count,
-                               const wb_column *target, int64_t bins, bool corrected, double *out,
-                               wb_call *call) {
+                               const wb_column *target, int64_t bins, int64_t most_values,
+                               bool corrected, double *out, wb_call *call) {
     WB_REQUIRE(bins >= 2 && bins < INT32_MAX, call, "mutual information needs at least two bins");
     for (int64_t index = 0; index < count; index++) {
         WB_REQUIRE(columns[index]->length == target->length, call,
                    "mutual information needs columns as long as the target");
     }
-    information_job job = {columns, target, {0}, bins, corrected, out};
+    information_job job = {columns, target, {0}, bins, most_values, corrected, out};
     WB_TALLY(target_values);
-    WB_TRY(bin_column(target, bins, &target_values, &job.target_bins, call));
+    WB_TRY(bin_column(target, bins, most_values, &target_values, &job.target_bins, call));
     return wb_pool_run(count, score_column, &job, call);
 }

@@ -46,3 +46,14 @@ Workload(
     {name: partial(prepare, tables.flights_csv) for name, prepare in READERS.items()},
     repeats=9,
 )
+
+for size, rows in {"5m": 5_000_000, "500k": 500_000}.items():
+    Workload(
+        f"read-floats-{size}",
+        f"{rows // 10_000} MB of floats, which make a table of {rows * 80 // 10**6} MB",
+        {
+            name: partial(prepare, partial(tables.floats_csv, rows))
+            for name, prepare in READERS.items()
+        },
+        repeats=3,
+    )

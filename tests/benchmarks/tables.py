@@ -30,3 +30,15 @@ def wide():
     values = rng.normal(size=(50, 1_000_000))
     values += rng.normal(size=1_000_000)
     return pd.DataFrame(values.T, columns=[f"x{n}" for n in range(50)], copy=False)
+
+
+def floats_csv(rows):
+    """Ten columns of normal values with six decimals: 100 bytes a row."""
+    import polars as pl
+
+    path = CACHE / f"floats-{rows}.csv"
+    if not path.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        values = 10 * np.random.default_rng(0).normal(size=(rows, 10))
+        pl.DataFrame(values).write_csv(path, float_precision=6)
+    return path

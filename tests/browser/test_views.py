@@ -49,3 +49,16 @@ def test_the_report_draws_with_no_scripts_and_no_network(page, penguins, tmp_pat
     bars = page.get_by_role("img", name="Histogram of year").locator(".wb-bar i")
     heights = [bar.bounding_box()["height"] for bar in bars.all()]
     assert [round(120 * height / max(heights)) for height in heights] == [110, 114, 120]
+
+
+def test_a_download_holds_every_row_and_no_formula(hosts, page):
+    cell = """
+import workbench as wb
+wb.explore(wb.read(("Title\\nn;text\\n" + "-1;=1+1\\n" * 150_000).encode()))
+"""
+    with hosts("voila", cell):
+        page.get_by_text("2 notes").click()
+        expect(page.get_by_text("Skipped 1 line above the table")).to_be_visible()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download CSV").click()
+        assert download.value.path().read_text("utf-8-sig") == "n,text\n" + "-1,'=1+1\n" * 150_000

@@ -73,8 +73,8 @@ static void a_column_tells_all_about_itself(wb_storage storage) {
     column = random_column(storage, 3000, 2, 9);
     noise = random_column(storage, 3000, 100000, 9);
     double scores[2];
-    SUCCEEDS(wb_stats_mutual_info, ((const wb_column *[]){&column, &noise}), 2, &column, 16, true,
-             scores);
+    SUCCEEDS(wb_stats_mutual_info, ((const wb_column *[]){&column, &noise}), 2, &column, 16, 0,
+             true, scores);
     CHECK_CLOSE(scores[0], log(2), 0.005);
     CHECK_CLOSE(scores[1], 0, 0.01);
 }

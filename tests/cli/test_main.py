@@ -9,6 +9,7 @@ from workbench.cli import main
 @pytest.fixture(autouse=True)
 def _in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
 
 
 def test_info_shows_the_path_in_use(capsys):
@@ -41,7 +42,7 @@ def test_report(tmp_path):
     [
         (["nothing.csv"], 'cannot read "nothing.csv": no such file or directory'),
         (["t.csv", "--target", "yy"], 'no column "yy"; did you mean "y"?'),
-        (["t.csv", "-o", "t.csv"], 'the report would overwrite the table "t.csv"'),
+        (["t.csv", "--output=~/t.csv"], 'the report would overwrite the table "t.csv"'),
     ],
 )
 def test_a_mistake_is_one_line(tmp_path, capsys, arguments, message):

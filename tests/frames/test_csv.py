@@ -221,14 +221,14 @@ def test_the_result_does_not_depend_on_the_threads(on_threads, monkeypatch):
 def test_a_file_that_shrinks_is_an_error(tmp_path, monkeypatch):
     path = tmp_path / "shrinking.csv"
     path.write_text("a,b\n" + "1,2\n" * 200_000)
-    find_end = _csv._data_end
+    find_end = _csv.sniff
 
     def then_shrink(*arguments):
         end = find_end(*arguments)
         os.truncate(path, 1000)
         return end
 
-    monkeypatch.setattr(_csv, "_data_end", then_shrink)
+    monkeypatch.setattr(_csv, "sniff", then_shrink)
     with pytest.raises(OSError, match="changed while it was being read"):
         wb.read(path)
 

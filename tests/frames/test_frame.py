@@ -1,3 +1,4 @@
+import datetime as dt
 import decimal
 import pickle
 
@@ -169,3 +170,57 @@ def test_markup_stays_text_in_the_notebook_form():
     assert "&lt;script&gt;" in page
     assert "<script>" not in page
     assert "<b>" not in page
+
+
+ODD_DTYPES = {
+    "mixed": pd.Series([1, "1", 1.5, None, (1, 2)]),
+    "bools and numbers": pd.Series([True, 1, 0, None, False], dtype=object),
+    "object ints": pd.Series([1, None, 2**53 + 1, 4, 5], dtype=object),
+    "object text": pd.Series(["a", None, "b", "", "a"], dtype=object),
+    "bytes": pd.Series([b"a", b"\xff", None, b"", b"a"]),
+    "dates": pd.Series([dt.date(2020, 1, n) for n in range(1, 6)]),
+    "clock": pd.Series([dt.time(n) for n in range(5)]),
+    "zones": pd.Series([pd.Timestamp("2020", tz=z) for z in ("UTC", "CET", "UTC", "EST", None)]),
+    "decimal": pd.Series([decimal.Decimal(n) / 8 for n in range(5)]),
+    "long decimal": pd.Series([decimal.Decimal(n) / 7 for n in range(5)]),
+    "uint64": pd.Series([0, 1, 2, 3, 2**64 - 1], dtype="uint64"),
+    "complex": pd.Series([1j, 2, 3, 4, 5]),
+    "half": pd.Series([0.1, 1, 2, 3, None], dtype="float16"),
+    "period": pd.Series(
+        pd.PeriodIndex(["2020-01", None, "2020-03", "2020-04", "2020-05"], freq="M")
+    ),
+    "interval": pd.Series(pd.interval_range(0, 5)),
+    "cut": pd.Series(pd.cut([1, 2, 9, np.nan, 3], [0, 5, 10])),
+    "sparse": pd.Series([0, 0, 1, 0, 2], dtype="Sparse[int]"),
+    "arrow": pd.Series([1, None, 3, 4, 5], dtype="int32[pyarrow]"),
+    "arrow lists": pd.Series(
+        [[1], None, [], [2, 3], [1]], dtype=pd.ArrowDtype(pa.list_(pa.int64()))
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ODD_DTYPES)
+def test_every_other_pandas_type_comes_back(name):
+    table = ODD_DTYPES[name].to_frame(name)
+    back = wb.Frame(table).take([4, 3, 2, 1, 0]).to_pandas()[::-1].reset_index(drop=True)
+    pd.testing.assert_frame_equal(back, table)
+    assert list(map(type, back[name])) == list(map(type, table[name]))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [0, 1],
+        [1.5, "b"],
+        pd.MultiIndex.from_tuples([("a", 1), ("a", 2)]),
+        pd.to_datetime(["2020", "2021"]),
+    ],
+)
+def test_labels_that_are_not_text_come_back(labels):
+    table = pd.DataFrame([[1, 2]], columns=labels)
+    pd.testing.assert_frame_equal(wb.Frame(table).head().to_pandas(), table)
+
+
+def test_gaps_made_by_a_join_do_not_break_the_way_back():
+    joined = wb.Frame({"k": [1, 2]}).join(EVERY_DTYPE.assign(k=[1, 5, 6]), on="k", how="left")
+    assert joined.to_pandas().iloc[1, 1:].isna().all()

@@ -61,3 +61,9 @@ def test_mistakes_are_explained():
         wb.stats.mutual_info({"late": [1]}, "lat")
     with pytest.raises(ValueError, match='the target "y" is missing on every row'):
         wb.stats.mutual_info({"x": [1], "y": [None]}, "y")
+
+
+def test_integer_codes_score_as_their_labels_would():
+    codes = np.random.default_rng(0).integers(0, 40, 5000)
+    scores = wb.stats.mutual_info({"int": codes, "text": codes.astype(str), "y": codes % 2}, "y")
+    assert scores["int"] == pytest.approx(scores["text"])

@@ -70,13 +70,19 @@ def test_pausing_does_not_change_the_result(data, network, weights, hooks):
     np.testing.assert_array_equal(weights(run.wait().model), weights(unbroken.model))
 
 
-def test_a_new_rate_scales_the_rest_of_the_schedule(data, network, hooks):
+def test_a_new_rate_follows_the_schedule_down_but_not_up(data, network, hooks):
     callback = hooks(on_epoch_end=lambda run: run.epoch == 2 and run.set_learning_rate(0.03))
     trainer = wb.Trainer(
-        network(), schedule=wb.schedules.Warmup(4), callbacks=[callback], epochs=5, batch_size=999
+        network(),
+        schedule=wb.schedules.Warmup(4, then=wb.schedules.Cosine()),
+        callbacks=[callback],
+        epochs=6,
+        batch_size=999,
     )
     run = trainer.fit(*data)
-    assert run.history.learning_rate.tolist() == pytest.approx([0.00025, 0.0005, 0.03, 0.04, 0.04])
+    assert run.history.learning_rate.tolist() == pytest.approx(
+        [0.00025, 0.0005, 0.03, 0.03, 0.03, 0.015]
+    )
     assert until(run, "learning_rate").step == 2
 
 
@@ -209,3 +215,21 @@ def test_a_metric_that_is_not_measured_is_an_error_before_training(data, network
         trainer.start(*data, validation=0.2)
     with pytest.raises(ValueError, match="pass validation="):
         trainer.start(*data)
+
+
+def test_one_callback_can_serve_two_runs_at_once(hooks):
+    stopping, meeting = wb.callbacks.EarlyStopping(patience=2), threading.Barrier(2)
+    in_step = hooks(on_epoch_begin=lambda _: meeting.wait(60))
+    runs = [scripted(losses, stopping, in_step) for losses in ([1, 2, 0.5], [9, 8, 8.5])]
+    assert [run.wait().best_epoch for run in runs] == [3, 2]
+
+
+def test_a_model_is_trained_by_one_run_at_a_time(data, network):
+    trainer = wb.Trainer(network(), epochs=FOREVER)
+    first = trainer.start(*data)
+    with pytest.raises(wb.errors.StateError, match="another run is still training this model"):
+        trainer.start(*data)
+    first.stop()
+    second = trainer.start(*data)
+    second.stop()
+    assert (first.state, second.wait().state) == ("stopped", "stopped")

@@ -228,3 +228,38 @@ def test_warm_up_logs_the_rate_it_used_and_cosine_stays_at_its_floor(data, netwo
     )
     rates = trainer.fit(*data).history.learning_rate
     assert rates.tolist() == pytest.approx([0.1, 0.2, 0.3, 0.4, 0.4, 0.25, 0.1, 0.1, 0.1])
+
+
+def test_a_weight_that_is_not_a_parameter_is_not_silently_frozen(data):
+    model = wb.nn.Linear(6, 2)
+    model.weight = model.weight * 0.01
+    with pytest.raises(wb.errors.GradientError, match="it would never be trained"):
+        wb.Trainer(model).fit(*data)
+
+
+def test_a_loss_that_broadcasts_rows_against_rows_warns(data, network):
+    trainer = wb.Trainer(network(1), loss=lambda output, y: ((output - y) ** 2).mean(), epochs=1)
+    with pytest.warns(wb.WorkbenchWarning, match="pairs every output with every target"):
+        trainer.fit(*data)
+
+
+def test_validation_columns_match_by_name(data, network):
+    table, y = pd.DataFrame(data[0], columns=list("abcdef")), data[1]
+    runs = [
+        wb.Trainer(network(), epochs=1).fit(table, y, validation=(table[list(order)], y))
+        for order in ("abcdef", "fedcba")
+    ]
+    assert runs[0].metrics == runs[1].metrics
+
+
+def test_an_epoch_of_many_steps_on_inputs_with_more_axes():
+    class Flat(wb.nn.Sequential):
+        def forward(self, x):
+            return super().forward(x.reshape(len(x), -1))
+
+    X = np.random.default_rng(0).normal(size=(768 * 6, 2, 2))
+    trainer = wb.Trainer(
+        Flat(wb.nn.Linear(4, 2)), schedule=wb.schedules.Cosine(), epochs=1, batch_size=1
+    )
+    run = trainer.fit(X, X[:, 0, 0] > 0)
+    assert run.history.learning_rate[0] == pytest.approx(1e-3 * np.sin(np.pi / 2 / len(X)) ** 2)

@@ -85,3 +85,15 @@ def test_a_run_shows_one_board_with_a_stable_text_form(penguins):
     first, second = (run._repr_mimebundle_()[0] for _ in range(2))
     assert first == second
     assert first["text/plain"] == 'Run: MLP for "sex", finished after 2 epochs'
+
+
+def test_showing_and_closing_views_leaves_no_widgets(penguins):
+    from ipywidgets.widgets.widget import _instances
+
+    profile = wb.profile(penguins)
+    profile._repr_mimebundle_()
+    before = len(_instances)
+    for _ in range(5):
+        profile._repr_mimebundle_()
+        wb.explore(penguins).close()
+    assert len(_instances) == before

@@ -180,3 +180,16 @@ TABLE = {
 def test_mistakes_are_one_clear_error_even_in_the_background(table, target, options, message):
     with pytest.raises(wb.WorkbenchError, match=message):
         wb.train(table, target, background=True, **options)
+
+
+def test_a_few_wild_values_do_not_flatten_a_column():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=2000)
+    y = x + 0.3 * rng.normal(size=2000) > 0
+    x[:6] = 1e9
+    assert wb.train({"x": x, "y": y}, "y", epochs=10).metrics["accuracy"] > 0.85
+
+
+def test_a_class_that_cannot_be_scored_is_named():
+    run = wb.train({"x": range(41), "y": ["a", "b"] * 20 + ["rare"]}, "y", epochs=1)
+    assert 'Too rare to be held out, and so not scored: "rare".' in run.notes

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass
+from weakref import WeakKeyDictionary
 
 from workbench._arguments import one_of, real_number, whole_number
 from workbench._wording import counted, quote, suggestion
@@ -47,6 +48,8 @@ class EarlyStopping(Callback):
         whole_number("patience", self.patience)
         real_number("min_delta", self.min_delta)
         one_of("mode", self.mode, ("auto", "min", "max"))
+        # Kept per run, since one callback may serve several at once.
+        self._records: WeakKeyDictionary[RunControls, tuple[float, int]] = WeakKeyDictionary()
 
     def check(self, run: RunControls) -> None:
         """The run must measure the metric."""
@@ -57,23 +60,18 @@ class EarlyStopping(Callback):
             remedy = 'pass validation= to measure it, or monitor "loss"'
         raise InvalidValueError(f"the run has no metric {quote(self.monitor)}; {remedy}")
 
-    def on_train_begin(self, run: RunControls) -> None:
-        """Forget any earlier run."""
-        self._best = math.inf
-        self._waited = 0
-
     def on_epoch_end(self, run: RunControls) -> None:
         """Note an improvement, or lose patience."""
         maximize = self.mode == "max" or (
             self.mode == "auto" and self.monitor.endswith(_HIGHER_IS_BETTER)
         )
-        badness = -run.latest[self.monitor] if maximize else run.latest[self.monitor]
-        if badness < self._best - self.min_delta:
-            self._best, self._waited = badness, 0
+        sign = -1 if maximize else 1
+        badness = sign * run.latest[self.monitor]
+        best, best_epoch = self._records.get(run, (math.inf, 0))
+        if badness < best - self.min_delta:
+            self._records[run] = badness, run.epoch
             run.mark_best()
-            return
-        self._waited += 1
-        if self._waited >= self.patience:
+        elif run.epoch - best_epoch >= self.patience:
             run.finish(f"{self.monitor} did not improve for {counted(self.patience, 'epoch')}")
 
     def on_train_end(self, run: RunControls) -> None:

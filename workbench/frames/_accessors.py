@@ -37,7 +37,7 @@ def _import(array: Any) -> Operand:
 
 @functools.cache
 def _case_table(convert: Callable[[str], str]) -> tuple[Operand, Operand]:
-    """The characters that `convert` changes, and what they become. All lie in the first two planes."""
+    """The characters that `convert` changes, all in the first two planes, and what they become."""
     changed = [c for c in map(chr, range(0x20000)) if convert(c) != c]
     return _import(pa.array(changed)), _import(pa.array(map(convert, changed)))
 

@@ -79,7 +79,7 @@ def as_text(values: list[Any], reason: str) -> Imported:
     The objects are kept, to go back to pandas. Different ones that print alike are told apart.
     """
     objects = {value: value for value in values if type(value) is str and value.isprintable()}
-    texts = []
+    texts: list[str | None] = []
     for value in values:
         text = printed = (
             None if value is None else str(value).encode(errors="backslashreplace").decode()

@@ -140,7 +140,7 @@ class Column:
         )
 
     def where(self, condition: Any, other: Any = None) -> "Column":
-        """This column where `condition` is true, and `other` where it is false or missing."""
+        """The values where `condition` is true, and `other` where it is false or missing."""
         mask = self._beside(as_column(condition))
         if mask.type.name != "bool" and not mask.is_blank:
             raise InvalidTypeError(f"a condition holds booleans, not {mask.type.name}")
@@ -149,7 +149,7 @@ class Column:
         )
 
     def fill_missing(self, value: Any = None, *, direction: str | None = None) -> "Column":
-        """With gaps filled by a value or a column, or from the nearest row "forward" or "backward"."""
+        """With gaps filled by a value or a column, or by values going "forward" or "backward"."""
         if (value is None) == (direction is None):
             raise InvalidValueError("pass either a value or a direction to fill the gaps with")
         if direction is not None:

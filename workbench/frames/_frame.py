@@ -144,7 +144,7 @@ class Frame:
         return self._take(positions + from_end * len(self))
 
     def slice(self, start: int | None = None, stop: int | None = None, step: int = 1) -> "Frame":
-        """The rows that the same slice of a list would give. ``frame[start:stop]`` does this too."""
+        """The rows that the same slice of a list would give, as does ``frame[start:stop]``."""
         for name, value in {"start": start, "stop": stop, "step": step}.items():
             whole_number(name, 0 if value is None else value, least=-(2**63))
         if step == 0:
@@ -196,7 +196,7 @@ class Frame:
         return self.filter(self.is_duplicate(by))
 
     def value_counts(self, by: Names) -> "Frame":
-        """Each combination of some columns, missing included, with its ``count``; commonest first."""
+        """Each combination of some columns, gaps included, and its ``count``; commonest first."""
         groups = _grouping.Groups(self._chosen(by))
         counts = _grouping.beside(groups.keys, {"count": groups.sizes()})
         return self._like(counts).sort("count", descending=True)
@@ -239,7 +239,8 @@ class Frame:
 
         Examples
         --------
-        >>> wb.Frame({"k": ["a", "b", None]}).join({"k": ["a", None], "v": [1, 2]}, on="k", how="left")
+        >>> frame = wb.Frame({"k": ["a", "b", None]})
+        >>> frame.join({"k": ["a", None], "v": [1, 2]}, on="k", how="left")
         Frame of 3 rows and 2 columns
         k       v
         text  int
@@ -259,7 +260,8 @@ class Frame:
 
         Examples
         --------
-        >>> wb.Frame({"k": ["a", None, None], "v": [1, 2, 3]}).group_by("k").agg(total=("v", "sum"))
+        >>> frame = wb.Frame({"k": ["a", None, None], "v": [1, 2, 3]})
+        >>> frame.group_by("k").agg(total=("v", "sum"))
         Frame of 2 rows and 2 columns
         k     total
         text    int

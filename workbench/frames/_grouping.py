@@ -90,7 +90,8 @@ def pivot(
     rows, width = down.grouping.size, across.grouping.size
     if width > MAX_PIVOT_COLUMNS:
         raise InvalidValueError(
-            f"{quote(spread_name)} has {width:,} values; a pivot makes at most {MAX_PIVOT_COLUMNS:,} columns"
+            f"{quote(spread_name)} has {width:,} values; "
+            f"a pivot makes at most {MAX_PIVOT_COLUMNS:,} columns"
         )
     places = Groups({"place": across.positions() * rows + down.positions()})
     if function is None and places.grouping.size < len(cells):

@@ -103,10 +103,12 @@ def bin_values(
         labels = [f"< {marks[0]}", *inner, f"≥ {marks[-1]}"] if marks else ["all"]
     if len(labels) != len(values) + 1 or len(set(labels)) != len(labels):
         raise InvalidValueError(
-            f"{counted(len(values), 'edge')} make {len(values) + 1} bins, each with a label of its own"
+            f"{counted(len(values), 'edge')} make {len(values) + 1} bins, which need a label each"
         )
     operand, cuts = unify([operand, cuts])
-    names = from_values(pd.Categorical(labels, labels, ordered=True), copy=False)
+    names = from_values(
+        pd.Series(labels, dtype=pd.CategoricalDtype(list(labels), ordered=True)), copy=False
+    )
     return gather(
         Operand(names.handle, names.type), run(lib.wb_column_bin, operand.handle, cuts.handle)
     )

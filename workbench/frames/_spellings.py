@@ -133,7 +133,7 @@ class Interpreter:
         return next(filter(None, (self._attempt(kind, order=order) for kind in TIME_UNITS)), None)
 
     def dates(self) -> list[Reading]:
-        """One reading for each order of day and month that fits, unless they give the same values."""
+        """One reading for each order of day and month that fits, unless their values agree."""
         if self.date_order is not None:
             return _distinct([self._dates_in(self.date_order)])
         first = self._dates_in("dmy")

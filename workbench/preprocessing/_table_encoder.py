@@ -16,9 +16,9 @@ from workbench.tensors import Tensor
 
 MOST_ONE_HOT_LEVELS = 20
 
-# Values further than this many standard deviations from the mean are clipped. It only stops
-# infinities and wild entries from swamping float32.
-_REACH = 100
+# Values are clipped this many times the width of their middle 98% beyond it, so that a few wild
+# entries cannot flatten all the others.
+_REACH = 3
 
 
 class Treatment(Protocol):
@@ -36,20 +36,28 @@ class Scaling:
     center: float
     scale: float
     flag_gaps: bool
+    low: float
+    high: float
 
     @classmethod
-    def fit(cls, summary: Summary) -> "Scaling":
+    def fit(cls, column: Column, summary: Summary) -> "Scaling":
         """A column with gaps also gets a flag for them, since a gap can be informative."""
         if summary.count == summary.infinite:
-            return cls(0.0, 0.0, 1.0, summary.missing > 0)
+            return cls(0.0, 0.0, 1.0, summary.missing > 0, -1.0, 1.0)
+        inner = (
+            (summary.q01, summary.q99) if summary.q01 < summary.q99 else (summary.min, summary.max)
+        )
+        reach = _REACH * (inner[1] - inner[0] or max(1.0, abs(summary.max)))
+        low = max(inner[0] - reach, -sys.float_info.max)
+        high = min(inner[1] + reach, sys.float_info.max)
+        if summary.min < low or summary.max > high:
+            (summary,) = summarize([(Column._wrap(column._handle) * 1.0).clip(low, high)])
         scale = summary.std if 0 < summary.std < math.inf else max(1.0, abs(summary.max))
-        return cls(summary.median, summary.mean, scale, summary.missing > 0)
+        return cls(summary.median, summary.mean, scale, summary.missing > 0, low, high)
 
     def features(self, column: Column) -> list[Feature]:
         """The value, and perhaps the flag."""
-        low = max(self.center - _REACH * self.scale, -sys.float_info.max)
-        high = min(self.center + _REACH * self.scale, sys.float_info.max)
-        value = Feature(column, self.fill, low, high, self.center, self.scale)
+        value = Feature(column, self.fill, self.low, self.high, self.center, self.scale)
         return [value, Feature(column.is_missing())] if self.flag_gaps else [value]
 
 
@@ -89,8 +97,8 @@ def _fit_target_encoding(
     # An identifier's encodings barely vary, and scaling them by their own spread would blow the
     # differences between folds up into a feature.
     scalings = [
-        replace(Scaling.fit(own), scale=max(own.std, outcome.std / 10) or 1.0)
-        for own, outcome in zip(summarize(encoded), spreads, strict=True)
+        replace(Scaling.fit(values, own), scale=max(own.std, outcome.std / 10) or 1.0)
+        for values, own, outcome in zip(encoded, summarize(encoded), spreads, strict=True)
     ]
     treatment = TargetEncoding(means, scalings)
     return treatment, treatment.scaled(encoded)
@@ -122,7 +130,9 @@ class TableEncoder:
                 treatment, made = _fit_target_encoding(column, outcomes, spreads, folds)
             else:
                 is_text = column.type == "text"
-                treatment = OneHot(factorize(column)[0]) if is_text else Scaling.fit(summary)
+                treatment = (
+                    OneHot(factorize(column)[0]) if is_text else Scaling.fit(column, summary)
+                )
                 made = treatment.features(column)
             self._treatments[name] = treatment
             features += made

@@ -74,7 +74,7 @@ class Profile:
         return f"Profile of {counted(rows, 'row')} and {counted(columns, 'column')}{against}"
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        return _display.render("explorer", self)._repr_mimebundle_(**options)
+        return _display.notebook_form("explorer", self, **options)
 
 
 def profile(table: Any, *, target: str | None = None) -> Profile:

@@ -13,6 +13,7 @@ from workbench.errors import InvalidValueError
 from workbench.frames import as_frame, handles
 
 _MOST_DEFAULT_BINS = 64
+_ROWS_PER_VALUE = 10
 
 
 def mutual_info(
@@ -39,7 +40,8 @@ def mutual_info(
         Subtract what the column would score by chance, which is its exact mean score over all
         shuffles of the target. Without this, identifiers and rare categories win.
     bins : int, optional
-        The most bins to cut numbers into. By default the cube root of the rows, from 2 to 64.
+        The most bins to cut numbers into. By default the cube root of the rows, from 2 to 64;
+        and up to 64 recurring values, which may be codes, each get their own.
 
     Examples
     --------
@@ -53,7 +55,9 @@ def mutual_info(
     rows = len(outcome) - outcome.missing
     if rows == 0:
         raise InvalidValueError(f"the target {quote(target)} is missing on every row")
+    most_values = 0
     if bins is None:
+        most_values = min(_MOST_DEFAULT_BINS, rows // _ROWS_PER_VALUE)
         bins = max(2, min(_MOST_DEFAULT_BINS, round(rows ** (1 / 3))))
     others = frame.drop(target)
     scores = np.empty(others.shape[1])
@@ -63,6 +67,7 @@ def mutual_info(
         len(scores),
         outcome._handle,
         whole_number("bins", bins, least=2, most=1_000_000),
+        most_values,
         bool(corrected),
         native.pointer(scores),
     )

@@ -8,7 +8,7 @@ from workbench import ir
 from workbench._native import ffi, lib
 from workbench._wording import listing
 from workbench.errors import GradientError
-from workbench.ir import Node, Type, ops
+from workbench.ir import Node, Shape, Type, ops
 from workbench.tensors._lowering import Instruction, contiguous, lower
 from workbench.tensors._modes import recording, setting, tracing
 from workbench.tensors._storage import Storage
@@ -62,6 +62,11 @@ class Plan:
         return self._graph[0].type
 
     @property
+    def shapes(self) -> set[Shape]:
+        """Those of all the values in a step."""
+        return {node.shape for node in ir.walk(self._graph)}
+
+    @property
     def kernels(self) -> list[str]:
         """The kernels that a step runs, in order."""
         return [instruction.kernel for instruction in self._instructions]
@@ -103,6 +108,14 @@ def gradients(loss: Tensor, parameters: Mapping[str, Tensor]) -> dict[str, Tenso
     """The traced gradient of `loss` for each parameter, by name. None is silently zero."""
     if not parameters:
         raise GradientError("the model has no parameters to train")
+    known = {parameter._node for parameter in parameters.values()}
+    reached = ir.walk([loss._node], skip=lambda node: node.op is ops.detach or node in known)
+    if strays := [node for node in reached if node.attributes.get("trainable")]:
+        raise GradientError(
+            f"the loss depends on a {strays[0].type} tensor that asks for a gradient but is "
+            "not an attribute of the model, so it would never be trained; finish computing a "
+            "parameter's first values before wb.tensor(..., requires_grad=True)"
+        )
     nodes = ir.gradients(loss._node, [parameter._node for parameter in parameters.values()])
     found = {name: Tensor(n) for name, n in zip(parameters, nodes, strict=True) if n is not None}
     if unreached := [name for name in parameters if name not in found]:

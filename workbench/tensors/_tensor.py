@@ -47,7 +47,7 @@ class Tensor:
 
     def __init__(self, source: Storage | Node, *, requires_grad: bool = False) -> None:
         if isinstance(source, Storage):
-            self._node = ops.variable(type=source.type)
+            self._node = ops.variable(type=source.type, trainable=requires_grad)
             self._node.value = source
         elif isinstance(source, Node):
             self._node = source
@@ -211,6 +211,13 @@ class Tensor:
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.numpy(), dtype=dtype, copy=copy)
 
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Tensor | np.ndarray | int | float) and other is not self:
+            raise InvalidTypeError("tensors cannot be compared; compare .numpy() or .item()")
+        return other is self
+
+    __hash__ = object.__hash__
+
     def __len__(self) -> int:
         if not self.shape:
             raise InvalidTypeError("a tensor with no axes has no length")
@@ -270,6 +277,8 @@ def _operand(value: Any, dtype: DType) -> Tensor:
 
 
 def _as_array(data: Any, dtype: DType | None) -> NDArray[Any]:
+    if np.ma.is_masked(data):
+        raise InvalidValueError("a tensor has no missing values; fill the masked ones first")
     try:
         array = np.asarray(data, dtype=dtype)
     except (TypeError, ValueError, OverflowError) as error:

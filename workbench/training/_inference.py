@@ -31,7 +31,9 @@ class Predictor:
             kind = Type((size, *rows.shape[1:]), rows.dtype)
             return trace(lambda batch: [forward(model, batch)], batch=kind)
 
-        self._parts = [(plan(self._count - whole), whole, self._count, 1)]
+        self._parts = []
+        if whole < self._count or self._count == 0:
+            self._parts.append((plan(self._count - whole), whole, self._count, 1))
         if whole:
             self._parts.append((plan(_BATCH_ROWS), 0, whole, whole // _BATCH_ROWS))
 

@@ -28,7 +28,7 @@ class Learner(Protocol):
         """Scores on the validation rows, or nothing if there are none."""
 
     def set_learning_rate(self, rate: float) -> None:
-        """Use `rate` for the next step, and scale the rest of the schedule to match."""
+        """Use `rate` for the next step. It then follows the schedule, but never above `rate`."""
 
     def snapshot(self) -> object:
         """A copy of what has been learned."""

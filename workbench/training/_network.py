@@ -1,13 +1,13 @@
 """A network as a learner: its whole training step is one plan, which C runs batch after batch."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from workbench._warnings import warn
 from workbench._wording import counted
-from workbench.errors import InvalidTypeError, InvalidValueError
+from workbench.errors import InvalidTypeError
 from workbench.ir import FLOAT64, INT64, Type
 from workbench.nn import Module
 from workbench.optim import AdamW
@@ -17,6 +17,9 @@ from workbench.training._examples import Examples
 from workbench.training._inference import Predictor, forward
 from workbench.training._learner import Evaluation
 from workbench.training._objectives import Objective
+from workbench.training._pace import Pace
+
+_RATES_AHEAD = 4096
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,7 @@ class NetworkLearner:
         self._recipe = recipe
         self._parameters = model.named_parameters()
         self._state = {n: recipe.optimizer._initial_state(p) for n, p in self._parameters.items()}
-        self._rate_scale = recipe.optimizer.learning_rate
-        self._rate_override: float | None = None
+        self._pace = Pace(recipe.schedule, recipe.optimizer.learning_rate)
 
         objective = recipe.objective
         self._output = Predictor(model, training.inputs).output_type
@@ -54,6 +56,7 @@ class NetworkLearner:
         self._batch = min(recipe.batch_size, self._rows)
         self._full_steps, leftover = divmod(self._rows, self._batch)
         self.plans = {size: self._trace_step(size) for size in (self._batch, leftover) if size}
+        self._warn_of_broadcasting()
 
         self.epochs = recipe.epochs
         self.steps_per_epoch = self._full_steps + bool(leftover)
@@ -74,6 +77,19 @@ class NetworkLearner:
         if not isinstance(loss, Tensor):
             raise InvalidTypeError(f"the loss must return a tensor, not {type(loss).__name__}")
         return loss
+
+    def _warn_of_broadcasting(self) -> None:
+        """Subtracting a vector from a one-column matrix pairs every row with every other."""
+        targets = self._training.targets
+        if self._output.shape != targets.shape and self._output.size == targets.size:
+            rows = 7
+            kinds = {"outputs": self._output, "targets": targets._node.type}
+            few = {name: Type((rows, *kind.shape[1:]), kind.dtype) for name, kind in kinds.items()}
+            if (rows, rows) in trace(lambda *pair: [self._loss(*pair)], **few).shapes:
+                warn(
+                    f"the loss pairs every output with every target, since their shapes are "
+                    f"{self._output.shape} and {targets.shape}; reshape one if that is not meant"
+                )
 
     def _trace_step(self, size: int) -> Plan:
         def step(rows: Tensor, rate: Tensor, number: Tensor) -> list[Tensor]:
@@ -109,34 +125,32 @@ class NetworkLearner:
         first = self._first_step + 1
         self._numbers = Storage.borrow(np.arange(first, first + self.steps_per_epoch, dtype=float))
         self._losses = Storage.zeros((self.steps_per_epoch,), FLOAT64)
-        self._lay_out_rates()
-
-    def _factor(self, step: int) -> float:
-        factor = self._recipe.schedule(step, self.epochs * self.steps_per_epoch)
-        if not 0 <= factor < math.inf:
-            raise InvalidValueError(f"the schedule gave {factor} at step {step}")
-        return factor
-
-    def _lay_out_rates(self) -> None:
-        steps = range(self._first_step, self._first_step + self.steps_per_epoch)
-        if self._rate_override is None:
-            rates = [self._rate_scale * self._factor(step) for step in steps]
-        else:
-            rates = [self._rate_override] * len(steps)
-        self._rates = Storage.borrow(np.array(rates, dtype=float))
+        self._rates = Storage.zeros((self.steps_per_epoch,), FLOAT64)
+        self._rates_known = 0
 
     def set_learning_rate(self, rate: float) -> None:
-        """A schedule that has reached zero cannot be scaled, so there the rate stays as given."""
-        factor = self._factor(self.step)
-        self._rate_scale, self._rate_override = (rate / factor, None) if factor else (0.0, rate)
-        self._lay_out_rates()
+        """Forget the rates that were worked out ahead."""
+        self._pace.restart_at(rate)
+        self._rates_known = self._cursor.step
+
+    def _work_out_rates(self) -> None:
+        """A few at a time, so that an epoch of very many steps can still be stopped at once."""
+        steps = range(
+            self._rates_known, min(self._rates_known + _RATES_AHEAD, self.steps_per_epoch)
+        )
+        total = self.epochs * self.steps_per_epoch
+        rates = [self._pace.rate(self._first_step + step, total) for step in steps]
+        self._rates.numpy()[steps.start : steps.stop] = rates
+        self._rates_known = steps.stop
 
     def advance(self, seconds: float) -> dict[str, float]:
         """One call into C."""
+        if self._cursor.step == self._rates_known:
+            self._work_out_rates()
         streams = [self._order, self._rates, self._numbers]
         if self._cursor.step < self._full_steps:
-            plan = self.plans[self._batch]
-            plan.run(streams, self._losses, self._cursor, self._full_steps, seconds=seconds)
+            stop = min(self._full_steps, self._rates_known)
+            self.plans[self._batch].run(streams, self._losses, self._cursor, stop, seconds=seconds)
         else:
             self._run_short_batch()
         return {

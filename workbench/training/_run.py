@@ -1,7 +1,6 @@
 """The handle on one training run."""
 
 import threading
-import weakref
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -49,7 +48,6 @@ class Run:
         self._steps = learner.epochs * learner.steps_per_epoch
         self._metric_names = learner.metric_names
         self._loop = Loop(learner, callbacks, brief)
-        self._board: weakref.ref[Any] | None = None
         for callback in callbacks:
             callback.check(self)
 
@@ -180,7 +178,7 @@ class Run:
         self._loop.steering.set_paused(False)
 
     def set_learning_rate(self, rate: float) -> None:
-        """Use `rate` for the next step, and scale the rest of the schedule to match."""
+        """Use `rate` for the next step. It then follows the schedule, but never above `rate`."""
         if self._loop.ended.is_set():
             raise StateError(f"the run has {self.state}, so its learning rate cannot change")
         self._loop.steering.offer_learning_rate(real_number("rate", rate))
@@ -238,8 +236,4 @@ class Run:
         return f"Run: {self._title}, {self.state} after {counted(self.epoch, 'epoch')}"
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        board = self._board() if self._board else None
-        if board is None or board.comm is None:
-            board = _display.render("board", self)
-            self._board = weakref.ref(board)
-        return board._repr_mimebundle_(**options)
+        return _display.notebook_form("board", self, **options)

@@ -3,20 +3,26 @@
 import numbers
 from collections.abc import Iterable
 from typing import Any
+from weakref import WeakValueDictionary
 
 from workbench._arguments import instance_of, random_seed, whole_number
 from workbench._wording import quote
 from workbench.callbacks import Callback
-from workbench.errors import GradientError, InvalidTypeError, InvalidValueError
-from workbench.ir import DType
+from workbench.errors import GradientError, InvalidTypeError, InvalidValueError, StateError
+from workbench.frames import as_frame
+from workbench.ir import DType, Node
 from workbench.nn import Module
 from workbench.optim import AdamW
 from workbench.schedules import Constant, Schedule
 from workbench.training._examples import as_examples, hold_out
 from workbench.training._learner import Brief
+from workbench.training._loop import Loop
 from workbench.training._network import NetworkLearner, Recipe
 from workbench.training._objectives import Loss, as_objective
 from workbench.training._run import Run, as_callbacks
+
+# The run that last trained each parameter.
+_owners: "WeakValueDictionary[Node, Loop]" = WeakValueDictionary()
 
 
 class Trainer:
@@ -111,6 +117,11 @@ class Trainer:
 
     def _prepare(self, X: Any, y: Any, validation: Any, *, copy: bool) -> Run:
         dtype = self._input_dtype()
+        nodes = [parameter._node for parameter in self._model.parameters()]
+        for loop in filter(None, map(_owners.get, nodes)):
+            if not loop.steering.ending:
+                raise StateError("another run is still training this model; stop() it first")
+            loop.ended.wait()
         training = as_examples(X, y, dtype, copy=copy)
         held_out = None
         if isinstance(validation, numbers.Real):
@@ -120,10 +131,14 @@ class Trainer:
             )
         elif isinstance(validation, tuple | list) and len(validation) == 2:
             inputs, targets = validation
+            if hasattr(X, "columns") and hasattr(inputs, "columns"):
+                inputs = as_frame(inputs).select(as_frame(X).columns)
             held_out = as_examples(inputs, targets, dtype, copy=copy, prefix="the validation ")
         elif validation is not None:
             raise InvalidTypeError("validation must be a pair (X, y), or a share such as 0.2")
         learner = NetworkLearner(self._model, self._recipe, training, held_out)
         title = type(self._model).__name__
         brief = Brief(title, self._model, learner.evaluate, self._recipe.objective.task)
-        return Run(learner, self._callbacks, brief)
+        run = Run(learner, self._callbacks, brief)
+        _owners.update(dict.fromkeys(nodes, run._loop))
+        return run

@@ -9,6 +9,7 @@ import traitlets
 from workbench._arguments import whole_number
 from workbench._wording import counted
 from workbench.frames._preview import cells
+from workbench.frames.formats import csv_pieces
 from workbench.plots import column_scene, correlation_scene, ranking_scene
 from workbench.profiling import Profile
 from workbench.widgets._view import View, built
@@ -17,6 +18,7 @@ from workbench.widgets._view import View, built
 _TILE_ROWS = 64
 _TILE_COLUMNS = 24
 _CELL_WIDTH = 200
+_DOWNLOAD_CELLS = 200_000
 
 
 class Explorer(View):
@@ -53,6 +55,7 @@ class Explorer(View):
         return {
             "columns": self._columns,
             "cells": self._cells,
+            "csv": self._csv,
             "correlation": partial(correlation_scene, self._profile),
             "ranking": partial(ranking_scene, self._profile),
         }
@@ -70,6 +73,14 @@ class Explorer(View):
         return [
             cells(frame[n], start, _TILE_ROWS, width=_CELL_WIDTH) for n in self._tile_names(across)
         ]
+
+    def _csv(self, start: int) -> dict[str, Any]:
+        """A piece of CSV that a spreadsheet will not run, and the row where the next starts."""
+        frame = self._profile.frame
+        first = whole_number("start", start, least=0, most=len(frame) - 1)
+        stop = min(len(frame), first + max(1, _DOWNLOAD_CELLS // len(self._names)))
+        text = b"".join(csv_pieces(frame._columns, range(first, stop), escape_formulas=True))
+        return {"text": text.decode(), "next": stop}
 
     def __repr__(self) -> str:
         return repr(self._profile).replace("Profile", "Explorer", 1)

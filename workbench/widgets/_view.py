@@ -29,6 +29,12 @@ class View(anywidget.AnyWidget):
         super().__init__(**traits)
         self.on_msg(View._answer)
 
+    def close(self) -> None:
+        """Remove the view, and the layout that ipywidgets made for it and would keep for good."""
+        if layout := self._trait_values.get("layout"):
+            layout.close()
+        super().close()
+
     def _handlers(self) -> Mapping[str, Callable[..., Any]]:
         raise NotImplementedError
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from workbench._arguments import instance_of, one_of, one_or_many, random_seed, whole_number
-from workbench._wording import counted, quote
+from workbench._wording import counted, listing, quote
 from workbench.callbacks import Callback, EarlyStopping
 from workbench.errors import InvalidValueError
 from workbench.evaluation import Classes, Quantity, read_target
@@ -84,6 +84,12 @@ def _task_note(name: str, classes: Classes | None, inferred: bool) -> str:
     return f"Predicting {quote(name)} is {task}{remedy}."
 
 
+def _absent_classes(classes: Classes, held_out: Column) -> list[str]:
+    is_scored = classes.labels.is_in(held_out)
+    absent = take([classes.labels], (~is_scored)._true_rows())[0].to_list()
+    return [f"Too rare to be held out, and so not scored: {listing(absent)}."] * bool(absent)
+
+
 def train(
     table: Any,
     target: str,
@@ -149,7 +155,7 @@ def train(
     hooks = as_callbacks(callbacks)
     frame = as_frame(table)._require_data("train on")
     name = str(target)
-    rows = _labeled_rows(name, frame[target])
+    rows = _labeled_rows(name, frame[name])
     inputs = _choose_features(frame, name, features, exclude)
 
     (actual,) = take([frame[name]], rows)
@@ -179,6 +185,7 @@ def train(
         f"Split {split._describe(stratified=classes is not None)}: "
         f"{counted(len(training.rows), 'row')} to train on, {len(validation.rows):,} to validate "
         f"on, and {len(test.rows):,} held out for the final scores.",
+        *(_absent_classes(classes, test.actual) if classes else []),
         *encoder.explain(),
         *["Losses and validation scores are in standard deviations of the target."] * (not classes),
     ]

@@ -3,6 +3,7 @@ import type { RenderProps } from "@anywidget/types";
 import { button, frame, html, isolated, noteList } from "../dom";
 import { Kernel } from "../kernel";
 import { attachTooltip } from "../tooltip";
+import { downloadButton } from "./download";
 import { columnsPanel, correlationsPanel, targetPanel } from "./panels";
 import { rowsPanel } from "./rows";
 import { type Overview, Table } from "./table";
@@ -39,10 +40,11 @@ function tabs(items: Tab[]): { list: HTMLElement; panels: HTMLElement[] } {
   return { list, panels };
 }
 
-function footer({ size, notes }: Overview): HTMLElement {
+function footer(table: Table): HTMLElement {
+  const { size, notes } = table.overview;
   const summary = html("summary", {}, notes.length === 1 ? "1 note" : `${notes.length} notes`);
   const details = notes.length > 0 && html("details", {}, summary, noteList(notes));
-  return html("footer", {}, html("span", {}, size), details);
+  return html("footer", {}, html("span", {}, size), details, downloadButton(table));
 }
 
 function render({ model, el }: RenderProps<{ _overview: Overview }>) {
@@ -58,7 +60,7 @@ function render({ model, el }: RenderProps<{ _overview: Overview }>) {
   const target = overview.columns.find((column) => column.target)?.target;
   const legend = target && html("span", { class: "wb-legend" }, isolated(target.label));
   const header = html("header", {}, list, legend);
-  const view = frame("wb-explorer", "Table explorer", header, ...panels, footer(overview));
+  const view = frame("wb-explorer", "Table explorer", header, ...panels, footer(table));
   attachTooltip(view);
   el.append(view);
   return () => lifetime.abort();

@@ -1,6 +1,7 @@
 """Reading delimited text: sniff its dialect here, parse its rows in C, and then refine the text."""
 
 import functools
+import operator
 from typing import NamedTuple
 
 from workbench import _native as native
@@ -117,7 +118,7 @@ class _Parser:
                 self._kinds[outcome.column] = lib.WB_CSV_TEXT
 
     def misfit(self, name: str, row: int, text: str) -> ReadError:
-        """The error for a value that is not of the type asked for, with its line if that is known."""
+        """The error for a value that is not of the type asked for, with its line if known."""
         cause, error = self._refusals[name]
         if cause.startswith(f'"{text[:20]}'):
             return error
@@ -136,7 +137,8 @@ def _explain(parsed: _Parsed, refined: Columns, words: tuple[str, ...], findings
             example = quote(value_at(refined[name]._operand, report.obstacle_row)[:40])
             values = counted(report.obstacle_count, "value")
             findings.add(
-                f"@ is text because {values} prevented numbers, such as {example} in row {report.obstacle_row + 1:,}.",
+                f"@ is text because {values} prevented numbers, "
+                f"such as {example} in row {report.obstacle_row + 1:,}.",
                 name,
             )
         if report.clues & lib.WB_SPELT_ROUNDED:
@@ -161,7 +163,7 @@ def _drop_spacers(columns: Columns, bare_rows: int, notes: list[str]) -> Columns
     ):
         return columns
     notes.append(f"Skipped {counted(bare_rows, 'row')} of nothing but delimiters.")
-    filled = functools.reduce(Column.__or__, (~column.is_missing() for column in columns.values()))
+    filled = functools.reduce(operator.or_, (~column.is_missing() for column in columns.values()))
     return take_all(columns, filled._true_rows())
 
 

@@ -51,13 +51,11 @@ def _holds_values(records: list[Record]) -> bool:
     """Spaces and colons are common inside text, so they must part columns of numbers."""
     width = usual_width(records)
     body = [record for record in records[1:] if len(record.fields) == width][-_QUICK_ROWS:]
-    has_numbers = any(
-        2 * sum(is_value(row.cell(n)) for row in body) > len(body) for n in range(width)
+    numeric = sum(
+        2 * sum(is_value(row.cell(n)) for row in body) > len(body) for n in range(min(width, 64))
     )
-    is_headed = (
-        len(records[0].fields) >= width - (width > 2) or (2 * len(body) > len(records) and width > 2)
-    )
-    return has_numbers and is_headed
+    is_headed = len(records[0].fields) >= width - (width > 2)
+    return numeric >= (1 if is_headed else 2)
 
 
 def _is_one_column(records: list[Record]) -> bool:
@@ -81,7 +79,7 @@ def choose_delimiter(text: str, position: int) -> str | None:
     for mark in RARE_NAMES if not all(map(_is_one_value, whole)) else ():
         records = sample(text, position, mark) if mark in start else []
         if (score := _regularity(records)) >= max(
-            0.6, scores.get(best, 0) + 0.01
+            0.6, scores.get(best, 0) + 0.01 * bool(is_headed or best == ",")
         ) and _holds_values(records):
             best, scores[mark] = mark, score
     return best if scores.get(best) else None

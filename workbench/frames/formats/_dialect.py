@@ -95,7 +95,7 @@ def _has_ragged_rows(layout: Layout, end: int) -> bool:
     """Whether leaving off empty last fields is this file's habit, rather than a fault in a row."""
     rows = [row for row in layout.body if row.end < end]
     short = sum(len(row.fields) < len(layout.names) for row in rows)
-    return short >= max(3, len(rows) / 20)
+    return max(3, len(rows) / 20) <= short < len(rows)
 
 
 def sniff(source: Source, options: ReadOptions) -> Dialect:

@@ -22,7 +22,7 @@ _BINARY_READERS = {
 
 _UNSUPPORTED = {
     rb"%PDF-": "a PDF document",
-    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "packed with something other than gzip, zip, bzip2 or xz",
+    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "a Zstandard, 7z or RAR archive",
     rb"(?s).{257}ustar[\0 ]": "a tar archive",
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "XML or HTML",
 }

@@ -110,7 +110,7 @@ def _is_table(value: Any) -> bool:
 
 
 def _records_of_object(document: dict[str, Any], notes: list[str]) -> Iterable[Any]:
-    """The shapes that pandas writes, and records inside an envelope. Anything else is one record."""
+    """The shapes that pandas writes, and records in an envelope. Anything else is one record."""
     values = list(document.values())
     names, rows = document.get("columns"), document.get("data")
     if (

@@ -100,7 +100,7 @@ def _ends_metadata(records: Sequence[Record], start: int, width: int) -> int | N
     """The header below a block of names and values that is nearly as wide as the table."""
     for index in range(start + 1, min(len(records) - 1, start + _MOST_METADATA_ROWS)):
         record, above = records[index], records[start:index]
-        widest = max(len(row.filled) for row in above)
+        widest = max((len(row.filled) for row in above if len(row.filled) <= width), default=0)
         is_apart = record.begin > above[-1].end
         has_labels = all(_is_word(row.cell(0)) for row in above) and is_value(
             records[index + 1].cell(0)
@@ -109,9 +109,9 @@ def _ends_metadata(records: Sequence[Record], start: int, width: int) -> int | N
             r.cell(0).endswith(":") or is_value(r.cell(1)) for r in above
         )
         is_wider = len(record.filled) > widest + (not above[0].cell(0))
-        if len(record.fields) >= width - 1 and len(record.filled) >= widest:
-            if (is_apart or is_wider or is_labelled) and _names_values(records, index):
-                return index
+        fits = len(record.fields) >= width - 1 and len(record.filled) >= widest
+        if fits and (is_apart or is_wider or is_labelled) and _names_values(records, index):
+            return index
         if widest > max(2, width - 2) and index > start + 1:
             break
     return None
@@ -138,8 +138,7 @@ def _count_titles(records: Sequence[Record]) -> int:
         above = records[start - 1]
         return start - (
             len(above.fields) == width
-            or (above.fields[:1] == ["#"]
-            and len(above.fields) == width + 1)
+            or (above.fields[:1] == ["#"] and len(above.fields) == width + 1)
         )
     if (
         start
@@ -158,11 +157,14 @@ def _count_titles(records: Sequence[Record]) -> int:
 
 
 def _is_units_row(records: Sequence[Record]) -> bool:
-    """Whether the row under the header says "m/s" and "°C" over every column of values."""
-    if len(records) < 4 or not _names_values(records, 1):
+    """Whether the row under the header says "m/s" and "°C" over the columns of values."""
+    if len(records) < 4 or any(map(is_value, records[1].filled[:64])):
         return False
+    row = records[1]
     columns = _value_columns(records[2:], len(records[0].fields))
-    return sum(_is_word(records[1].cell(column)) for column in columns) >= 2
+    units = sum(_is_word(row.cell(column)) for column in columns)
+    is_only_units = 0 < units == len(row.filled) < len(records[2].filled) - 1
+    return is_only_units or (units >= 2 and _names_values(records, 1))
 
 
 def _unique_names(written: list[str]) -> list[str]:
@@ -288,4 +290,5 @@ def count_footer(records: Sequence[Record], width: int) -> int:
 
 def footer_note(records: Sequence[Record]) -> str:
     """What to say of the records that `count_footer` found."""
-    return f"Skipped {counted(len(records), 'note')} below the table, from {_excerpt(records[0])}; see skip_footer=."
+    notes = counted(len(records), "note")
+    return f"Skipped {notes} below the table, from {_excerpt(records[0])}; see skip_footer=."

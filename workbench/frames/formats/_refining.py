@@ -1,4 +1,4 @@
-"""A second look at the columns that came out as text, for spellings that the parser does not know."""
+"""A second look at the columns that came out as text, for spellings beyond the parser's."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -66,7 +66,7 @@ def _remark_on(
         f"In @, {quote(reading.thousands)} groups thousands; see thousands=.": (
             clues & lib.WB_SPELT_GROUPED and not options.thousands
         ),
-        f"In @, the sign {quote(reading.sign)} was dropped, and the numbers kept as written.": reading.sign,
+        f"In @, the sign {quote(reading.sign)} was dropped.": reading.sign,
         "In @, numbers in brackets are negative.": clues & lib.WB_SPELT_BRACKETS,
         f"In @, dates are {order}; see date_order=.": clues & lib.WB_SPELT_ORDERED
         and not options.date_order,
@@ -123,7 +123,8 @@ class Refiner:
         )
         findings.warnings.append(
             f"the dates in {quote(name)}, such as {example}, could be day first or month first; "
-            f'they were read {_ORDER_WORDS[chosen.date_order]}, so pass date_order="dmy" or "mdy" to settle it'
+            f"they were read {_ORDER_WORDS[chosen.date_order]}, "
+            'so pass date_order="dmy" or "mdy" to settle it'
         )
         return chosen
 
@@ -143,7 +144,7 @@ class Refiner:
         return chosen
 
     def apply(self, decimal: str | None, delimiter: str, findings: Findings) -> Columns:
-        """The columns with their readings chosen. `decimal` is the file's mark, if that is known."""
+        """The columns with their readings chosen. `decimal` is the file's mark, if known."""
         columns = dict(self._columns)
         for name, readings in self.readings.items():
             if len(readings) == 1:

@@ -19,7 +19,7 @@ from workbench.frames._spellings import NULL_WORD
 
 _PIECE_CELLS = 1 << 20
 
-_FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
+_FORMULA_START = r"^(\s*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}]|[\t\r])"
 
 _EXCEL_ROWS = 1_048_575
 _EXCEL_COLUMNS = 16_384
@@ -68,6 +68,13 @@ def csv_pieces(
         yield _lines(fields, delimiter)
 
 
+class _InFull(float):
+    """XlsxWriter formats numbers to 16 digits, and a float needs up to 17."""
+
+    def __format__(self, specification: str) -> str:
+        return repr(float(self))
+
+
 def _excel_cells(name: str, column: Column) -> list[Any]:
     """What Excel cannot hold exactly is written as text: long integers, zones and early dates."""
     cells = column.to_list()
@@ -85,7 +92,9 @@ def _excel_cells(name: str, column: Column) -> list[Any]:
     )
     if is_long or is_odd_time:
         return column.cast("text").to_list()
-    return [str(cell) if isinstance(cell, float) and math.isinf(cell) else cell for cell in cells]
+    if column.type == "float":
+        return [x if x is None else str(x) if math.isinf(x) else _InFull(x) for x in cells]
+    return cells
 
 
 def _write_excel(columns: Columns, rows: int, file: BinaryIO) -> None:
