@@ -28,26 +28,6 @@ static inline wb_string text_of(const strip *part, wb_field field) {
     return (wb_string){part->text + field.begin, field.size};
 }
 
-/* These read on from `row` for as long as the fields are easy, and return where they stopped. */
-
-static int64_t read_short_integers(const strip *part, int64_t row, int64_t *slots) {
-    const strip own = *part;
-    while (row < own.chunk.rows &&
-           wb_parse_short_integer(text_of(&own, field_at(&own, row)), &slots[row])) {
-        row++;
-    }
-    return row;
-}
-
-static int64_t read_short_floats(const strip *part, int64_t row, double *slots) {
-    const strip own = *part;
-    while (row < own.chunk.rows && wb_parse_short_float(text_of(&own, field_at(&own, row)),
-                                                        own.style.decimal, &slots[row])) {
-        row++;
-    }
-    return row;
-}
-
 /* Returns the first row that is not of this kind, or the number of rows. */
 static int64_t read_values(const strip *part, wb_csv_kind kind) {
     wb_draft *draft = part->draft;
@@ -56,15 +36,19 @@ static int64_t read_values(const strip *part, wb_csv_kind kind) {
     uint64_t *validity = draft->slots.validity->data;
     unsigned clues = 0;
     uint64_t null_words = 0;
+    const wb_short_number_loops *easy = WB_DISPATCH(wb_short_numbers);
     /* Only the caller's own null words, such as -999, can also be values. */
     bool check_first = options->null_words_are_certain;
     for (int64_t row = 0; row < part->chunk.rows; row++) {
-        int64_t first = row;
+        const wb_field *next = part->fields + row * part->width;
+        int64_t left = part->chunk.rows - row;
         if (kind == WB_CSV_INT && !check_first) {
-            row = read_short_integers(part, row, slots);
+            row += easy->integers(part->text, next, part->width, left, slots + row);
         } else if (kind == WB_CSV_FLOAT && !check_first) {
-            row = read_short_floats(part, row, (double *)slots);
-            clues |= row > first ? WB_SPELT_FRACTION : 0;
+            int64_t read = easy->floats(part->text, next, part->width, left, options->decimal,
+                                        (double *)slots + row);
+            clues |= read ? WB_SPELT_FRACTION : 0;
+            row += read;
         }
         if (row == part->chunk.rows) {
             break;

@@ -40,7 +40,9 @@ static inline wb_dictionary_slot describe(wb_string string) {
     for (int64_t at = 8; at < string.size; at += 8) {
         hash = wb_random_mix(hash ^ load_word(string.bytes + at, string.size - at));
     }
-    return (wb_dictionary_slot){head, (uint32_t)hash, 0};
+    /* With the size in its top bits, a short string's hash and head say all there is to say. */
+    uint32_t size = (uint32_t)wb_min(string.size, 15);
+    return (wb_dictionary_slot){head, (uint32_t)hash >> 4 | size << 28, 0};
 }
 
 /* The slot that holds `string`, or the empty one where it belongs. */
@@ -52,17 +54,16 @@ static inline wb_dictionary_slot *probe(const wb_dictionary *dictionary, wb_stri
         if (slot->code_plus_one == 0) {
             return slot;
         }
-        if (slot->hash == wanted.hash && slot->head == wanted.head) {
-            wb_string held = wb_dictionary_get(dictionary, slot->code_plus_one - 1);
-            if (held.size == string.size &&
-                (string.size <= 8 || memcmp(held.bytes, string.bytes, (size_t)held.size) == 0)) {
-                return slot;
-            }
+        if (slot->hash == wanted.hash && slot->head == wanted.head &&
+            (string.size <= 8 ||
+             wb_string_compare(wb_dictionary_get(dictionary, slot->code_plus_one - 1), string) ==
+                 0)) {
+            return slot;
         }
     }
 }
 
-static wb_status grow_slots(wb_dictionary *dictionary, wb_call *call) {
+__attribute__((noinline)) static wb_status grow_slots(wb_dictionary *dictionary, wb_call *call) {
     int64_t count = wb_max(FIRST_SLOT_COUNT, 2 * dictionary->slot_count);
     wb_dictionary_slot *slots = wb_memory_allocate(count, sizeof *slots, call);
     if (!slots) {
@@ -85,7 +86,8 @@ static wb_status grow_slots(wb_dictionary *dictionary, wb_call *call) {
     return WB_OK;
 }
 
-static wb_status append(wb_dictionary *dictionary, wb_string string, wb_call *call) {
+__attribute__((noinline)) static wb_status append(wb_dictionary *dictionary, wb_string string,
+                                                  wb_call *call) {
     int64_t count = dictionary->count;
     if (count == INT32_MAX - 1) {
         return wb_call_fail(call, WB_OVERFLOW, "a column has more than %d distinct texts",
@@ -105,7 +107,8 @@ static wb_status append(wb_dictionary *dictionary, wb_string string, wb_call *ca
 
 wb_status wb_dictionary_add(wb_dictionary *dictionary, wb_string string, int32_t *code,
                             wb_call *call) {
-    if (2 * dictionary->count >= dictionary->slot_count) {
+    /* A sparse table saves mispredicted branches, and costs little while it is small. */
+    if ((dictionary->count < 1024 ? 8 : 2) * dictionary->count >= dictionary->slot_count) {
         WB_TRY(grow_slots(dictionary, call));
     }
     wb_dictionary_slot wanted = describe(string);

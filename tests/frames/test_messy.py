@@ -47,6 +47,10 @@ TABLE = {"t": [1, 2, 3], "v": [2.5, 3.5, 4.5], "site": ["a", "b", "c"]}
         ("Readings,,\n" + BODY + ",,\nSource: a gauge,,\n", "Skipped 1 note below"),
         ("# a, b, c\n# more\n" + BODY, "Skipped 2 lines above"),
         ("# " + BODY, ""),
+        (
+            "/* daily rain, as read\nat three\nsites */\n" + BODY.replace(",", " "),
+            "Skipped 3 lines above",
+        ),
         ("```csv\n" + BODY + "```\n", "Skipped 1 note below"),
         (BODY + "\nExported,today\n", "Skipped 1 note below"),
         (BODY + "(3 rows affected)\n\x1a", "Skipped 1 note below"),
@@ -84,6 +88,8 @@ def test_the_table_is_found(text, note):
         ("a,b\n1,\n,\n,2\n", {"a": [1, None, None], "b": [None, None, 2]}),
         (",a\nx,1\ny,2\n", {"column_1": ["x", "y"], "a": [1, 2]}),
         ("a,b\nx,1,2\ny,3,4\n", {"column_1": ["x", "y"], "a": [1, 3], "b": [2, 4]}),
+        (",1.5,3\nx,1,2\ny,3,4\n", {"column_1": ["x", "y"], "1.5": [1, 3], "3": [2, 4]}),
+        ("a,b\nNA,NO\nNA,NA\n", {"a": [None, None], "b": ["NO", "NA"]}),
         ("#,name\n1,x\n2,y\n", {"#": [1, 2], "name": ["x", "y"]}),
         (
             "colour,name\n#fff,white\n#000,black\n",

@@ -20,6 +20,9 @@ NULL_WORD = re.compile(
     re.IGNORECASE,
 )
 
+# A column of nothing but these is all gaps. One of nothing but "None" is more likely labels.
+_ONLY_GAPS = {"NA", "NaN", "nan", "NULL", "null", "\\N", "#N/A", "<NA>"}
+
 _GROUP_MARKS = {".": (",", " ", "'"), ",": (".", " ", "'")}
 _DATE_LIKE = re.compile(r"\d[-/.]\d+[-/.]\d|[A-Za-z]{3}.*\d")
 _CODE_DIGITS = 9
@@ -150,12 +153,14 @@ class Interpreter:
     def infer(self) -> list[Reading]:
         """The readings as whichever type fits. The first value rules most of them out."""
         readings = self.booleans()
+        if readings and readings[0].values.is_blank:
+            return self.numbers("float") if _ONLY_GAPS.issuperset(readings[0].null_words) else []
         if not readings and re.search(r"\d", example := self.example):
             if len(re.findall(r"[^\W\d]", example)) <= 4:
                 readings = self.numbers()
             if not readings and _DATE_LIKE.search(example):
                 readings = self.dates()
-        return [r for r in readings if r.values.handle.missing < r.values.handle.length]
+        return readings
 
 
 def time_type(kind: int, clues: int) -> DataType | None:

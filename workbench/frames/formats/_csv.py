@@ -213,7 +213,8 @@ def read_csv(source: Source, options: ReadOptions) -> Contents:
     ):
         findings.warnings.append(ambiguous_mark(quote(evidence.unclear), "."))
     columns = refiner.apply(decimal, dialect.delimiter, findings)
-    rarer_words = set(findings.null_words)
+    users = findings.null_words.items()
+    rarer_words = {w for w, names in users if not all(columns[n]._operand.is_blank for n in names)}
     _explain(parsed, columns, parser.guessed_words, findings)
     _spread_null_words(columns, rarer_words, options, findings)
 

@@ -23,6 +23,8 @@ _VALUE = re.compile(
     r"|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([T ]\d[-+:.\dZAPM ]*)?|\d\d?:\d\d(:[\d.]+)?"
     r"|(?i:true|false|[-+]?inf)"
 )
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_DATE = re.compile(r"(19|20)\d\d(-\d\d-\d\d)?|\d+/\d+/\d+")
 _REMARK = re.compile(
     r"^([#*©†_=`~(\[]|-{3}|//|\d+\)|(?i:sources?|notes?|quelle|stand|fuente|fonte|copyright|end)\b)"
     r"|:\s|[.:]$|\w\s+\S+\s+\S+\s+\S"
@@ -74,45 +76,69 @@ def _names_values(records: Sequence[Record], index: int) -> bool:
     return 2 * sum(_is_word(record.cell(column)) for column in columns) > len(columns)
 
 
+def _is_rising(record: Record) -> bool:
+    """Whether a row is plain numbers that each exceed the last, as wavelengths or doses do."""
+    cells = record.filled[1:64]
+    numbers = [float(cell) for cell in cells if _PLAIN_NUMBER.fullmatch(cell)]
+    return len(numbers) == len(cells) >= 5 and all(a < b for a, b in pairwise(numbers))
+
+
+def _numbers_are_names(first: Record, body: Sequence[Record], own: list[int]) -> bool:
+    """Whether the values in a first row, which are in its `own` columns, head them."""
+    values = [first.cells[index] for index in own]
+    below = [row.cell(own[0]) for row in body]
+    if all(map(_DATE.fullmatch, values)) and any(below) and not any(map(_DATE.fullmatch, below)):
+        return True
+    if len(body) > 1 and _is_rising(first) and not any(map(_is_rising, body)):
+        return True
+    is_full = len(first.filled) == len(first.fields) - 1 > 1
+    if len(body) > 1 and is_full and not first.cell(0) and all(row.cell(0) for row in body):
+        return True
+    # A lone 0 is the name that pandas gives a series, unless it starts a count.
+    is_lone = len(values) == 1
+    return _is_numbering(values) and not (is_lone and (len(first.filled) > 1 or below[:1] == ["1"]))
+
+
 def _has_header(records: Sequence[Record]) -> bool:
     """A first row is data if it has values in just the columns that are made of them."""
-    first, body = records[0], records[1:]
+    first, body = records[0], records[1 : _JUDGED_ROWS + 1]
     columns = _value_columns(body, len(first.fields))
     own = [index for index, cell in enumerate(first.cells[:64]) if is_value(cell)]
     if not own or any(_is_word(first.cell(index)) for index in columns):
         return True
-    below = [row.cell(own[0]) for row in body[:_JUDGED_ROWS]]
-    values = [first.cells[index] for index in own]
-    if body and 2 * len(set(own) - set(columns)) > len(own) and any(map(_is_word, below)):
+    heads_words = any(_is_word(row.cell(own[0])) for row in body)
+    if heads_words and 2 * len(set(own) - set(columns)) > len(own):
         return True
-    # A year or a date across the top names a column of other numbers.
-    is_date = re.compile(r"(19|20)\d\d(-\d\d-\d\d)?$|\d+/\d+/\d+$").match
-    if all(map(is_date, values)) and any(below) and not any(map(is_date, below)):
-        return True
-    return (
-        _is_numbering(values)
-        and (len(values) > 1 or len(first.filled) == 1)
-        and below[:1] != ["1"] * (len(values) == 1)
-    )
+    return _numbers_are_names(first, body, own)
 
 
 def _ends_metadata(records: Sequence[Record], start: int, width: int) -> int | None:
-    """The header below a block of names and values that is nearly as wide as the table."""
+    """The header below a block of prose or settings that is not plainly narrower than the table."""
     for index in range(start + 1, min(len(records) - 1, start + _MOST_METADATA_ROWS)):
         record, above = records[index], records[start:index]
+        previous = above[-1]
+        is_data = (
+            len(previous.filled) == width > 3 and 2 * sum(map(is_value, previous.filled)) > width
+        )
+        if is_data and index > start + 1:
+            break
+        is_followed = len(records[index + 1].fields) >= max(len(record.fields), width - 1)
+        starts_rows = is_followed and any(map(is_value, records[index + 1].filled))
+        if len(record.fields) < width - 1 or not starts_rows or not _names_values(records, index):
+            continue
         widest = max((len(row.filled) for row in above if len(row.filled) <= width), default=0)
-        is_apart = record.begin > above[-1].end
-        has_labels = all(_is_word(row.cell(0)) for row in above) and is_value(
+        is_keyed = all(_is_word(row.cell(0)) for row in above) and is_value(
             records[index + 1].cell(0)
         )
-        is_labelled = has_labels and any(
-            r.cell(0).endswith(":") or is_value(r.cell(1)) for r in above
+        signs = (
+            record.begin > previous.end,
+            len(record.filled) > widest + (not above[0].cell(0)),
+            len(previous.fields) != width == len(record.fields) and index > start + 1,
+            is_keyed and any(row.cell(0).endswith(":") or is_value(row.cell(1)) for row in above),
         )
-        is_wider = len(record.filled) > widest + (not above[0].cell(0))
-        fits = len(record.fields) >= width - 1 and len(record.filled) >= widest
-        if fits and (is_apart or is_wider or is_labelled) and _names_values(records, index):
+        if len(record.filled) >= widest and any(signs):
             return index
-        if widest > max(2, width - 2) and index > start + 1:
+        if len(above) > 3 and all(len(row.fields) == width > 2 for row in above):
             break
     return None
 
