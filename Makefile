@@ -14,7 +14,7 @@ LESSONS := $(filter-out notebooks/tour.ipynb,$(NOTEBOOKS))
 ROOT_FLAG := $(if $(filter 0,$(shell id -u)),--allow-root)
 
 # Stored outputs have to hold on any processor.
-PINNED := WORKBENCH_ISA=baseline
+PINNED := WORKBENCH_ISA=baseline WORKBENCH_PROGRESS=0
 NBVAL := $(PINNED) $(BIN)/pytest --nbval --nbval-current-env
 
 .PHONY: help lab dashboard demo test test-all test-rest test-c test-wheel lint format widgets \

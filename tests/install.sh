@@ -25,7 +25,7 @@ grep -q "Scores on 69 held-out rows" penguins-report.html
 
 echo "Python started in the checkout finds the installed core"
 (cd "$checkout" && "$scratch/env/bin/python" -c \
-    'import workbench as wb; assert wb.explore(wb.datasets.penguins()).profile.frame.shape[0] == 344')
+    'import workbench as wb; assert wb.explore(wb.datasets.penguins()).profile.shape[0] == 344')
 
 echo "The last commit, from git, with flights"
 env/bin/pip uninstall --quiet --yes eda-workbench

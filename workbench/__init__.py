@@ -25,7 +25,8 @@ if TYPE_CHECKING:
         stats,
     )
     from workbench.frames import Column, Frame, concat, read
-    from workbench.profiling import Profile, profile
+    from workbench.plots import plot
+    from workbench.profiling import Comparison, Finding, Profile, compare, profile
     from workbench.tensors import Tensor, no_grad, tensor
     from workbench.training import Event, Run, Trainer
     from workbench.widgets import explore
@@ -33,7 +34,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Column",
+    "Comparison",
     "Event",
+    "Finding",
     "Frame",
     "Profile",
     "Run",
@@ -42,6 +45,7 @@ __all__ = [
     "WorkbenchError",
     "WorkbenchWarning",
     "callbacks",
+    "compare",
     "concat",
     "datasets",
     "errors",
@@ -49,6 +53,7 @@ __all__ = [
     "nn",
     "no_grad",
     "optim",
+    "plot",
     "preprocessing",
     "profile",
     "read",
@@ -61,7 +66,8 @@ __all__ = [
 
 _HOMES = {
     "frames": ("Column", "Frame", "concat", "read"),
-    "profiling": ("Profile", "profile"),
+    "plots": ("plot",),
+    "profiling": ("Comparison", "Finding", "Profile", "compare", "profile"),
     "tensors": ("Tensor", "no_grad", "tensor"),
     "training": ("Event", "Run", "Trainer"),
     "widgets": ("explore",),

@@ -7,7 +7,7 @@ from typing import Any
 _RENDERERS = {
     "report": "workbench.plots:report",
     "board": "workbench.widgets:TrainingBoard",
-    "explorer": "workbench.widgets:Explorer",
+    "figure": "workbench.plots:plot",
 }
 
 

@@ -3,6 +3,7 @@
 import difflib
 import json
 import math
+from collections import Counter
 from collections.abc import Iterable
 
 MISSING_MARK = "–"
@@ -64,3 +65,24 @@ def percent(share: float) -> str:
     if 0 < share < 0.001:
         return "<0.1%"
     return ">99.9%" if 0.999 < share < 1 else f"{round(100 * share, 1):g}%"
+
+
+def unique_names(written: list[str]) -> list[str]:
+    """The names, with empty ones made up and repeats numbered.
+
+    >>> unique_names(["", "a", "a", "a_2"])
+    ['column_1', 'a', 'a_3', 'a_2']
+    """
+    taken = set(written)
+    copies: Counter[str] = Counter()
+    names = []
+    for position, text in enumerate(written, start=1):
+        name = stem = text or f"column_{position}"
+        if not text or copies[stem]:
+            while name in taken:
+                copies[stem] = max(copies[stem], 1) + 1
+                name = f"{stem}_{copies[stem]}"
+        copies[stem] = max(copies[stem], 1)
+        taken.add(name)
+        names.append(name)
+    return names

@@ -53,6 +53,15 @@ static inline wb_string wb_column_level(const wb_column *column, int64_t level) 
     return (wb_string){bytes + offsets[level], offsets[level + 1] - offsets[level]};
 }
 
+/* In code points. */
+static inline int64_t wb_string_length(wb_string text) {
+    int64_t length = 0;
+    for (int64_t at = 0; at < text.size; at++) {
+        length += (text.bytes[at] & 0xC0) != 0x80;
+    }
+    return length;
+}
+
 /* Negative, zero or positive. Byte order is code point order in UTF-8. */
 static inline int wb_string_compare(wb_string a, wb_string b) {
     int order = memcmp(a.bytes, b.bytes, (size_t)wb_min(a.size, b.size));

@@ -1,35 +1,65 @@
 /* A column's distinct values in order, and each row's position among them. */
-#include <stdlib.h>
-
+#include "frame/sort.h"
 #include "frame/tally.h"
 
-typedef struct numbered_string {
-    wb_string string;
-    uint64_t key;
-    int64_t position;
-} numbered_string;
+enum {
+    KEY_BYTES = 7
+};
 
-static int compare_numbered(const void *a, const void *b) {
-    return wb_string_compare(((const numbered_string *)a)->string,
-                             ((const numbered_string *)b)->string);
+/* The next bytes of a text, and then how many of them there are, as one key. */
+static uint64_t prefix_key(wb_string text, int64_t depth) {
+    int64_t size = wb_min(KEY_BYTES, text.size - depth);
+    uint64_t key = (uint64_t)size;
+    for (int64_t at = 0; at < size; at++) {
+        key |= (uint64_t)(uint8_t)text.bytes[depth + at] << (56 - 8 * at);
+    }
+    return key;
 }
 
-/* Puts the keys of a text tally in the order of their strings; `moved_to` says where each went. */
+typedef struct stretch {
+    int64_t start;
+    int64_t count;
+    int64_t depth;
+} stretch;
+
+/* Puts the keys of a text tally in the order of their strings; `moved_to` says where each went. It
+ * sorts by a few bytes at a time, going deeper only where those are equal. */
 static wb_status sort_levels(const wb_column *column, wb_tally *tally, int64_t *moved_to,
                              wb_call *call) {
     WB_SCRATCH(scratch);
-    numbered_string *levels;
-    WB_TAKE(levels, &scratch, tally->size, call);
+    uint64_t *keys;
+    uint32_t *order;
+    stretch *pending;
+    WB_TAKE(keys, &scratch, tally->size, call);
+    WB_TAKE(order, &scratch, tally->size, call);
+    WB_TAKE(pending, &scratch, tally->size / 2 + 1, call);
     for (int64_t position = 0; position < tally->size; position++) {
-        uint64_t key = tally->keys[position];
-        levels[position] =
-            (numbered_string){wb_column_level(column, wb_key_to_integer(key)), key, position};
+        order[position] = (uint32_t)position;
     }
-    qsort(levels, (size_t)tally->size, sizeof *levels, compare_numbered);
+    pending[0] = (stretch){0, tally->size, 0};
+    for (int64_t waiting = 1; waiting > 0;) {
+        stretch next = pending[--waiting];
+        int64_t end = next.start + next.count;
+        for (int64_t at = next.start; at < end; at++) {
+            wb_string text = wb_column_level(column, wb_key_to_integer(tally->keys[order[at]]));
+            keys[at] = prefix_key(text, next.depth);
+        }
+        WB_TRY(wb_call_check(call));
+        WB_TRY(wb_keys_sort(keys + next.start, order + next.start, next.count, call));
+        for (int64_t first = next.start, at = first + 1; at <= end; at++) {
+            if (at == end || keys[at] != keys[first]) {
+                if (at - first > 1) {
+                    pending[waiting++] = (stretch){first, at - first, next.depth + KEY_BYTES};
+                }
+                first = at;
+            }
+        }
+    }
     for (int64_t position = 0; position < tally->size; position++) {
-        tally->keys[position] = levels[position].key;
-        moved_to[levels[position].position] = position;
+        keys[position] = tally->keys[order[position]];
+        moved_to[order[position]] = position;
     }
+    memcpy(tally->keys, keys, (size_t)tally->size * sizeof *keys);
     return WB_OK;
 }
 

@@ -9,11 +9,15 @@
 
 enum {
     SHORT_RUN = 24, /* Runs up to this long are left to insertion sort. */
-    MAX_DIGIT_BITS = 12,
+    /* Floats crowd into a few exponents, so a long run gets a fine digit, of whose buckets few are
+     * used. If many are, scattering to them all would thrash the cache, and it is coarsened. */
+    MAX_DIGIT_BITS = 17,
+    CACHED_RUN = 1 << 15,
+    MAX_OPEN_BUCKETS = 2048,
     MIN_DIGIT_BITS = 5, /* What a run just over SHORT_RUN gets. */
     MAX_DEPTH = 64 / MIN_DIGIT_BITS + 1,
     POLL_RUN = 1 << 14,
-    PARALLEL_RUN = 1 << 21,
+    PARALLEL_RUN = 1 << 17,
 };
 
 typedef struct run {
@@ -57,6 +61,14 @@ static inline int bit_width(uint64_t value) {
     return 64 - __builtin_clzll(value);
 }
 
+static int64_t count_used(const int64_t *sizes, int64_t buckets) {
+    int64_t used = 0;
+    for (int64_t bucket = 0; bucket < buckets; bucket++) {
+        used += sizes[bucket] > 0;
+    }
+    return used;
+}
+
 static wb_status sort_with_scratch(run items, run spare, run result, int64_t count, wb_call *call);
 
 typedef struct spread {
@@ -90,13 +102,20 @@ static wb_status sort_run(run items, run spare, run result, int64_t count, int64
         copy(result, items, count);
         return WB_OK;
     }
-    int digit_bits = (int)wb_min(MAX_DIGIT_BITS, bit_width((uint64_t)count) + 1);
+    int digit_bits = (int)wb_min(MAX_DIGIT_BITS, bit_width((uint64_t)count));
     int shift = (int)wb_max(0, bit_width(high - low) - digit_bits);
     int64_t buckets = (int64_t)((high - low) >> shift) + 1;
 
     memset(ends, 0, (size_t)buckets * sizeof *ends);
     for (int64_t index = 0; index < count; index++) {
         ends[(items.keys[index] - low) >> shift]++;
+    }
+    while (count > CACHED_RUN && count_used(ends, buckets) > MAX_OPEN_BUCKETS) {
+        for (int64_t bucket = 0; bucket < buckets; bucket += 2) {
+            ends[bucket / 2] = ends[bucket] + (bucket + 1 < buckets ? ends[bucket + 1] : 0);
+        }
+        buckets = (buckets + 1) / 2;
+        shift++;
     }
     int64_t total = 0;
     int64_t largest = 0;
@@ -116,7 +135,14 @@ static wb_status sort_run(run items, run spare, run result, int64_t count, int64
     }
 
     if (count >= PARALLEL_RUN) {
-        return wb_pool_run(buckets, sort_bucket, &(spread){spare, items, result, ends}, call);
+        int64_t used = 0;
+        for (int64_t bucket = 0; bucket < buckets; bucket++) {
+            int64_t end = ends[bucket];
+            if (end > (used ? ends[used - 1] : 0)) {
+                ends[used++] = end;
+            }
+        }
+        return wb_pool_run(used, sort_bucket, &(spread){spare, items, result, ends}, call);
     }
     /* Neighbouring short buckets are finished together, by one insertion sort. */
     int64_t finished = 0;
@@ -140,7 +166,8 @@ static wb_status sort_with_scratch(run items, run spare, run result, int64_t cou
     }
     WB_SCRATCH(scratch);
     int64_t *ends;
-    WB_TAKE(ends, &scratch, MAX_DEPTH * wb_min(1 << MAX_DIGIT_BITS, 4 * count), call);
+    int64_t depth = count >= PARALLEL_RUN ? 1 : MAX_DEPTH;
+    WB_TAKE(ends, &scratch, wb_min(depth << MAX_DIGIT_BITS, depth * 2 * count), call);
     return sort_run(items, spare, result, count, ends, call);
 }
 

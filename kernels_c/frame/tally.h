@@ -18,3 +18,16 @@ typedef struct wb_tally {
 wb_status wb_tally_column(const wb_column *column, bool with_codes, wb_tally *out, wb_call *call);
 
 void wb_tally_release(wb_tally *tally);
+
+/* Whether value `a` has more rows than `b`, or as many and is the lesser. */
+static inline bool wb_tally_is_commoner(const wb_column *column, const wb_tally *tally, int64_t a,
+                                        int64_t b) {
+    if (tally->counts[a] != tally->counts[b]) {
+        return tally->counts[a] > tally->counts[b];
+    }
+    if (column->storage != WB_TEXT) {
+        return a < b;
+    }
+    return wb_string_compare(wb_column_level(column, wb_key_to_integer(tally->keys[a])),
+                             wb_column_level(column, wb_key_to_integer(tally->keys[b]))) < 0;
+}

@@ -57,11 +57,7 @@ static int64_t find(wb_string text, wb_string pattern) {
 static int64_t measure(const editor *state, wb_string text) {
     wb_string pattern = state->pattern;
     if (state->operation == WB_TEXT_LENGTH) {
-        int64_t length = 0;
-        for (int64_t at = 0; at < text.size; at++) {
-            length += !continues_character(text.bytes[at]);
-        }
-        return length;
+        return wb_string_length(text);
     }
     if (state->operation == WB_TEXT_CONTAINS) {
         return find(text, pattern) >= 0;

@@ -3,6 +3,8 @@
 
 #include "wb_frame.h"
 
+#define WB_MAX_NEIGHBOURS 64
+
 /* The figures from `mean` on leave out infinities, follow pandas' definitions, and are NaN for
  * text. */
 typedef struct wb_summary {
@@ -10,6 +12,13 @@ typedef struct wb_summary {
     int64_t missing;
     int64_t infinite;
     int64_t distinct;
+    int64_t zeros;
+    int64_t outliers; /* More than 1.5 times the interquartile range outside it. */
+    /* Rows beyond a gap in the values of over five times that range, and of over twice the distance
+     * from the median to the gap. */
+    int64_t isolated;
+    int64_t top_row; /* One with the commonest value, the least of them on a tie; or -1. */
+    int64_t top_count;
     int64_t lowest; /* The exact range of integers and booleans. */
     int64_t highest;
     double mean;
@@ -23,6 +32,9 @@ typedef struct wb_summary {
     double max;
     double skew;
     double kurtosis;
+    double min_length; /* Of text, in code points; otherwise NaN. */
+    double mean_length;
+    double max_length;
 } wb_summary;
 
 /* Fills one summary for each of `count` columns. */
@@ -56,6 +68,26 @@ wb_status wb_stats_pearson(const wb_column *const *columns, int64_t count, doubl
 wb_status wb_stats_spearman(const wb_column *const *columns, int64_t count, double *out,
                             wb_call *call);
 
+/* Kendall's tau-b, likewise. As in pandas, the diagonal is one wherever a column has a value. `z`
+ * gets each entry in standard errors under independence, and `tied` whether its rows have ties. */
+wb_status wb_stats_kendall(const wb_column *const *columns, int64_t count, double *out, double *z,
+                           bool *tied, wb_call *call);
+
+/* For each pair of boolean columns with no gaps, the rows on which both are true. */
+wb_status wb_stats_overlaps(const wb_column *const *masks, int64_t count, double *out,
+                            wb_call *call);
+
+/* Fills the entries of a `count` by `count` matrix in which at least one column is text or boolean,
+ * each from the rows on which both are present and finite, and leaves the others alone.
+ *
+ * Two such columns get Cramer's V, and one with a number gets the correlation ratio; both are
+ * corrected for bias. A column whose values hardly repeat gets zero, and a constant NaN. */
+wb_status wb_stats_association(const wb_column *const *columns, int64_t count, double *out,
+                               wb_call *call);
+
+/* The Kolmogorov-Smirnov distance between two columns of one storage that is not text. */
+wb_status wb_stats_distance(const wb_column *a, const wb_column *b, double *out, wb_call *call);
+
 /* Each column's mutual information with `target` in nats, on the rows that have a target.
  *
  * Numbers with more distinct values than both `bins` and `most_values` are cut into `bins` bins of
@@ -64,3 +96,11 @@ wb_status wb_stats_spearman(const wb_column *const *columns, int64_t count, doub
 wb_status wb_stats_mutual_info(const wb_column *const *columns, int64_t count,
                                const wb_column *target, int64_t bins, int64_t most_values,
                                bool corrected, double *out, wb_call *call);
+
+/* The same from each row's `neighbours` nearest, for a target with no gaps.
+ *
+ * Text, and numbers with at most `most_values` distinct values, are classes, and so are a column's
+ * missing rows. A column that is classes when the target is too gets NaN, to be counted instead. */
+wb_status wb_stats_neighbour_info(const wb_column *const *columns, int64_t count,
+                                  const wb_column *target, int neighbours, int64_t most_values,
+                                  double *out, wb_call *call);

@@ -3,6 +3,11 @@
 #include "runtime/pool.h"
 #include "wb_stats.h"
 
+enum {
+    /* Terms added plainly before their sum is carried into a compensated one. */
+    SUM_BLOCK = 32
+};
+
 /* The finite part of a tally. Values are measured from `origin`, which is zero except for integers
  * so large that floats could not tell them apart. */
 typedef struct distribution {
@@ -52,12 +57,18 @@ static void fill_moments(const distribution *values, wb_summary *out) {
     }
     double center = values->size == 1 ? value_at(values, 0) * scale : wb_sum_total(total) / n;
     wb_sum powers[4] = {0};
-    for (int64_t index = 0; index < values->size; index++) {
-        double deviation = value_at(values, index) * scale - center;
-        double term = (double)values->counts[index];
+    for (int64_t start = 0; start < values->size; start += SUM_BLOCK) {
+        double block[4] = {0};
+        for (int64_t index = start; index < wb_min(values->size, start + SUM_BLOCK); index++) {
+            double deviation = value_at(values, index) * scale - center;
+            double term = (double)values->counts[index];
+            for (int power = 0; power < 4; power++) {
+                term *= deviation;
+                block[power] += term;
+            }
+        }
         for (int power = 0; power < 4; power++) {
-            term *= deviation;
-            wb_sum_add(&powers[power], term);
+            wb_sum_add(&powers[power], block[power]);
         }
     }
     double shift = wb_sum_total(powers[0]) / n;
@@ -75,6 +86,60 @@ static void fill_moments(const distribution *values, wb_summary *out) {
     }
     if (m2 > 0 && n >= 4) {
         out->kurtosis = (n - 1) / ((n - 2) * (n - 3)) * ((n + 1) * (m4 / (m2 * m2) - 3) + 6);
+    }
+}
+
+/* Walks inwards from one end, for as long as the values are outliers. */
+static void count_tail(const distribution *values, int direction, wb_summary *out) {
+    double spread = out->q75 - out->q25;
+    double quartile = (direction > 0 ? out->q25 : out->q75) - (double)values->origin;
+    double median = out->median - (double)values->origin;
+    int64_t rows = 0;
+    int64_t isolated = 0;
+    for (int64_t step = 0; step + 1 < values->size; step++) {
+        int64_t index = direction > 0 ? step : values->size - 1 - step;
+        double value = value_at(values, index);
+        double inner = value_at(values, index + direction);
+        if (!(direction * (quartile - value) > 1.5 * spread)) {
+            break;
+        }
+        rows += values->counts[index];
+        if (spread > 0 && fabs(inner - value) > fmax(5 * spread, 2 * fabs(median - inner))) {
+            isolated = rows;
+        }
+    }
+    out->outliers += rows;
+    out->isolated += isolated;
+}
+
+static void fill_lengths(const wb_column *column, const wb_tally *tally, wb_summary *out) {
+    double total = 0;
+    for (int64_t value = 0; value < tally->size; value++) {
+        double length = (double)wb_string_length(
+            wb_column_level(column, wb_key_to_integer(tally->keys[value])));
+        total += length * (double)tally->counts[value];
+        out->min_length = fmin(out->min_length, length);
+        out->max_length = fmax(out->max_length, length);
+    }
+    out->mean_length = total / (double)out->count;
+}
+
+static void fill_counts(const wb_column *column, const wb_tally *tally, wb_summary *out) {
+    int64_t top = 0;
+    for (int64_t value = 0; value < tally->size; value++) {
+        out->count += tally->counts[value];
+        top = wb_tally_is_commoner(column, tally, value, top) ? value : top;
+    }
+    out->top_count = tally->counts[top];
+    for (int64_t row = 0; row < column->length && out->top_row < 0; row++) {
+        if (wb_column_key(column, row) == tally->keys[top] && wb_column_has(column, row)) {
+            out->top_row = row;
+        }
+    }
+    uint64_t zero = column->storage == WB_FLOAT ? wb_key_from_float(0) : wb_key_from_integer(0);
+    int64_t place = wb_keys_rank(tally->keys, tally->size, zero) - 1;
+    if (column->storage != WB_TEXT && place >= 0 && tally->keys[place] == zero) {
+        out->zeros = tally->counts[place];
     }
 }
 
@@ -112,19 +177,24 @@ static wb_status describe_column(void *context, int64_t index, int worker, wb_ca
     wb_summary *out = &job->out[index];
     WB_TALLY(tally);
     WB_TRY(wb_tally_column(column, false, &tally, call));
-    *out = (wb_summary){.missing = column->missing, .distinct = tally.size};
+    *out = (wb_summary){.missing = column->missing, .distinct = tally.size, .top_row = -1};
     out->mean = out->std = out->skew = out->kurtosis = NAN;
     out->min = out->q01 = out->q25 = out->median = out->q75 = out->q99 = out->max = NAN;
-    for (int64_t value = 0; value < tally.size; value++) {
-        out->count += tally.counts[value];
+    out->min_length = out->mean_length = out->max_length = NAN;
+    if (tally.size == 0) {
+        return WB_OK;
     }
-    if (column->storage == WB_TEXT || tally.size == 0) {
+    fill_counts(column, &tally, out);
+    if (column->storage == WB_TEXT) {
+        fill_lengths(column, &tally, out);
         return WB_OK;
     }
     distribution values = finite_part(column, &tally, out);
     if (values.size > 0) {
         fill_quantiles(&values, out);
         fill_moments(&values, out);
+        count_tail(&values, 1, out);
+        count_tail(&values, -1, out);
     }
     return WB_OK;
 }

@@ -7,17 +7,6 @@ enum {
     MAX_SEGMENTS = 32
 };
 
-static bool ranks_before(const wb_column *column, const wb_tally *tally, int64_t a, int64_t b) {
-    if (tally->counts[a] != tally->counts[b]) {
-        return tally->counts[a] > tally->counts[b];
-    }
-    if (column->storage != WB_TEXT) {
-        return a < b;
-    }
-    return wb_string_compare(wb_column_level(column, wb_key_to_integer(tally->keys[a])),
-                             wb_column_level(column, wb_key_to_integer(tally->keys[b]))) < 0;
-}
-
 wb_status wb_stats_top_values(const wb_column *column, int64_t limit, wb_column *out,
                               wb_call *call) {
     WB_REQUIRE(limit >= 0, call, "the limit cannot be negative");
@@ -30,7 +19,8 @@ wb_status wb_stats_top_values(const wb_column *column, int64_t limit, wb_column 
     WB_TAKE(keys, &tally.memory, limit, call);
     for (int64_t value = 0; value < tally.size; value++) {
         int64_t place = wb_min(value, limit);
-        for (; place > 0 && ranks_before(column, &tally, value, leaders[place - 1]); place--) {
+        for (; place > 0 && wb_tally_is_commoner(column, &tally, value, leaders[place - 1]);
+             place--) {
             leaders[place] = leaders[place - 1];
         }
         leaders[place] = value;

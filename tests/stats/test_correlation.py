@@ -75,5 +75,7 @@ def test_only_numbers_and_booleans_take_part():
     table = {"s": ["a", "b"], "b": [True, False], "t": pd.to_datetime([1, 2]), "n": [1, 2]}
     assert wb.stats.correlation(table).to_dict() == {"b": {"b": 1, "n": -1}, "n": {"b": -1, "n": 1}}
     assert wb.stats.correlation({"s": ["a"]}).empty
-    with pytest.raises(ValueError, match='method must be "pearson" or "spearman", not "person"'):
+    with pytest.raises(
+        ValueError, match='method must be "pearson", "spearman" or "kendall", not "person"'
+    ):
         wb.stats.correlation(table, method="person")

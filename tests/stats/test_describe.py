@@ -90,7 +90,7 @@ def test_nist(reference_data):
         )
 
 
-@pytest.mark.parametrize("table", [{}, {"a": []}, pd.DataFrame()])
+@pytest.mark.parametrize("table", [{}, pd.DataFrame()])
 @pytest.mark.parametrize(
     "function", [wb.stats.describe, wb.stats.correlation, wb.profile, wb.explore]
 )

@@ -90,10 +90,10 @@ def test_a_run_shows_one_board_with_a_stable_text_form(penguins):
 def test_showing_and_closing_views_leaves_no_widgets(penguins):
     from ipywidgets.widgets.widget import _instances
 
-    profile = wb.profile(penguins)
-    profile._repr_mimebundle_()
+    run = wb.train(penguins, "sex", epochs=1)
+    run._repr_mimebundle_()
     before = len(_instances)
     for _ in range(5):
-        profile._repr_mimebundle_()
+        run._repr_mimebundle_()
         wb.explore(penguins).close()
     assert len(_instances) == before

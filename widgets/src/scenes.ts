@@ -43,6 +43,20 @@ export interface RankingScene {
   note: string;
 }
 
+export interface Finding {
+  kind: string;
+  isGrave: boolean;
+  message: string;
+  action: string;
+}
+
+export interface FindingsScene {
+  first: Finding[];
+  rest: Finding[];
+  restLabel: string;
+  count: number;
+}
+
 export interface Tick {
   at: number;
   text: string;

@@ -8,6 +8,7 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 from workbench._native import runtime
 from workbench._native._calls import Handle, call, ffi, lib, watching
 from workbench._native._memory import address, as_numpy, borrow, pointer
+from workbench._native._progress import showing_progress
 
 __all__ = [
     "Handle",
@@ -19,6 +20,7 @@ __all__ = [
     "lib",
     "pointer",
     "runtime",
+    "showing_progress",
     "watching",
 ]
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from workbench import errors
 from workbench._native._core import ffi, lib
 
-__all__ = ["Handle", "call", "ffi", "lib", "watching"]
+__all__ = ["Handle", "call", "ffi", "is_watched", "lib", "watching"]
 
 Handle: TypeAlias = Any
 """A cffi pointer to a C structure."""
@@ -60,6 +60,11 @@ def call(function: Callable[..., int], *arguments: Any) -> None:
         raise interruption
     if status != lib.WB_OK:
         raise _ERRORS[status](ffi.string(context.message).decode(errors="replace"))
+
+
+def is_watched() -> bool:
+    """Whether this thread is inside `watching`."""
+    return _state.watcher is not None
 
 
 @contextmanager

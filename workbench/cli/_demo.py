@@ -45,7 +45,7 @@ def demo(output: Path | None) -> None:
     name, frame, target, features, epochs = _load()
     print(f"Computing with {runtime.instruction_set()} on {counted(runtime.threads(), 'thread')}.")
     table = profile(frame, target=target)
-    print(f"\n{name}: {table}", *frame.notes, sep="\n")
+    print(f"\n{name}: {table}", *frame.notes, *table.findings[:5], sep="\n")
     assert table.ranking is not None
     print(f"\nWhat says most about {target}, in nats:")
     print(table.ranking.head(5).to_string(float_format="{:.4f}".format), end="\n\n", flush=True)

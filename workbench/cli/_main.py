@@ -29,7 +29,9 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("-o", "--output", type=Path, help="the report; by default NAME-report.html")
     report = add("report", "profile a file and write the result as HTML")
     report.add_argument("file", type=Path, metavar="FILE")
-    report.add_argument("--target", help="a column to rank the others against")
+    purpose = report.add_mutually_exclusive_group()
+    purpose.add_argument("--target", help="a column to rank the others against")
+    purpose.add_argument("--against", type=Path, help="an earlier file, to report drift from")
     report.add_argument("-o", "--output", type=Path, help="the report; by default NAME-report.html")
     add("info", "show the version, the instruction set and the threads in use")
     return parser

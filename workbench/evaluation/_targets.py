@@ -12,8 +12,8 @@ from workbench._wording import counted, quote
 from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.frames import Column, as_column, as_tensor, factorize, locate, take
 from workbench.preprocessing._target_means import outcomes_of
-from workbench.preprocessing._tasks import infer_task
 from workbench.stats._describe import Summary, summarize
+from workbench.stats._tasks import infer_task
 from workbench.tensors import Tensor
 from workbench.training import class_baseline, score_classes, score_values, value_baseline
 

@@ -338,10 +338,14 @@ class Frame:
     def _take(self, rows: Column) -> "Frame":
         return self._like(take_all(self._columns, rows))
 
+    def _require_columns(self, purpose: str) -> "Frame":
+        if not self._columns:
+            raise InvalidValueError(f"the table is empty: it has no columns to {purpose}")
+        return self
+
     def _require_data(self, purpose: str) -> "Frame":
-        if 0 in self.shape:
-            lacking = "rows" if self._columns else "columns"
-            raise InvalidValueError(f"the table is empty: it has no {lacking} to {purpose}")
+        if len(self._require_columns(purpose)) == 0:
+            raise InvalidValueError(f"the table is empty: it has no rows to {purpose}")
         return self
 
     @overload

@@ -4,14 +4,10 @@ import math
 from collections.abc import Callable, Container, Sequence
 from itertools import groupby
 
-import numpy as np
-
-from workbench._wording import MISSING_MARK, counted, figure, percent
-from workbench.frames import Column, as_column
-from workbench.frames._preview import cells
+from workbench._wording import counted, figure, percent
 from workbench.plots._geometry import Scale, Scene, line
 from workbench.profiling import Profile
-from workbench.stats._describe import Summary, top_values
+from workbench.profiling._profile import ColumnProfile
 from workbench.stats._histogram import Bin, Outcome
 
 _LABEL_WIDTH = 80
@@ -22,39 +18,47 @@ _STEADY_ROWS = 5
 _RATE_TOPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
 
 
-def _facts(column: Column, summary: Summary) -> list[tuple[str, str]]:
-    missing = f"{summary.missing:,} ({percent(summary.missing / len(column))})"
-    facts = [
-        ("Distinct", f"{summary.distinct:,}"),
-        ("Missing", missing if summary.missing else "0"),
-    ]
+def _facts(column: ColumnProfile) -> list[tuple[str, str]]:
+    summary = column.summary
+    share = (
+        summary.missing
+        and f"{summary.missing:,} ({percent(summary.missing / (summary.missing + summary.count))})"
+    )
+    facts = [("Distinct", f"{summary.distinct:,}"), ("Missing", share or "0")]
     if summary.infinite:
         facts.append(("Infinite", f"{summary.infinite:,}"))
     if summary.count == summary.infinite or summary.distinct == 1:
         return facts
-    if column._type.is_temporal:
-        ends = as_column(np.array([summary.lowest, summary.highest]))._handle
-        first, last = cells(Column._wrap(ends, column._type), 0, 2, width=_LABEL_WIDTH)
-        facts += [("From", first or MISSING_MARK), ("To", last or MISSING_MARK)]
-    elif column.type in ("int", "float"):
-        exact = column.type == "int"
-        low, high = (summary.lowest, summary.highest) if exact else (summary.min, summary.max)
-        figures = {"Mean": summary.mean, "Std": summary.std, "Min": low, "Max": high}
-        figures |= {"25%": summary.q25, "75%": summary.q75, "Median": summary.median}
-        facts += [
-            (label, figure(value)) for label, value in (figures | {"Skew": summary.skew}).items()
+    if column.times:
+        return facts + [
+            (label, str(time)) for label, time in zip(("From", "To"), column.times, strict=True)
         ]
-    return facts
+    figures: dict[str, float] = {}
+    if column.type == "text":
+        figures = {"Shortest": summary.min_length, "Longest": summary.max_length}
+    elif column.type != "bool":
+        low, high = (
+            (summary.lowest, summary.highest)
+            if column.type == "int"
+            else (summary.min, summary.max)
+        )
+        figures = {"Mean": summary.mean, "Std": summary.std, "Min": low, "Max": high}
+        figures |= {
+            "25%": summary.q25,
+            "75%": summary.q75,
+            "Median": summary.median,
+            "Skew": summary.skew,
+        }
+    return facts + [(label, figure(value)) for label, value in figures.items()]
 
 
-def _sentence(column: Column, summary: Summary) -> str | None:
+def _sentence(column: ColumnProfile) -> str | None:
     """For a column that an axis would say nothing about."""
-    if summary.distinct > 1:
+    if column.summary.distinct > 1:
         return None
-    if summary.distinct == 0:
-        return "Every row is missing"
-    (value,) = cells(top_values(column, 1), 0, 1, width=_LABEL_WIDTH)
-    return f"Always {value}" + " where present" * bool(summary.missing)
+    if column.summary.distinct == 0:
+        return "Every row is missing" if column.summary.missing else "No rows"
+    return f"Always {column.top}" + " where present" * bool(column.summary.missing)
 
 
 def _target_scale(bins: Sequence[Bin], outcome: Outcome) -> Scale:
@@ -129,13 +133,13 @@ def _add_target(bars: list[Scene], bins: Sequence[Bin], outcome: Outcome) -> Sce
 
 def column_scene(profile: Profile, name: str) -> Scene:
     """The card of one column, which also serves its header in the table."""
-    column, summary = profile.frame[name], profile._summaries[name]
+    column = profile._profiles[name]
     scene: Scene = {
         "name": name,
         "type": column.type,
         "isTarget": name == profile.target,
-        "facts": _facts(column, summary),
-        "sentence": _sentence(column, summary),
+        "facts": _facts(column),
+        "sentence": _sentence(column),
         "hasAxis": False,
         "bars": [],
         "ends": ["", ""],
@@ -143,9 +147,9 @@ def column_scene(profile: Profile, name: str) -> Scene:
     }
     if scene["sentence"]:
         return scene
-    bins, ends = profile._histogram(name)
+    bins, ends = column.histogram
     tallest = max(item.rows for item in bins)
-    bars = [_bar(item, len(column), tallest) for item in bins]
+    bars = [_bar(item, profile.shape[0], tallest) for item in bins]
     values = [bar["label"] for bar in bars if bar["kind"] != "missing"]
     scene |= {"hasAxis": ends is not None, "bars": bars, "ends": ends or [values[0], values[-1]]}
     if profile._outcome and not scene["isTarget"]:

@@ -5,7 +5,6 @@ import math
 from workbench._wording import MISSING_MARK, listing
 from workbench.plots._geometry import Scene
 from workbench.profiling import Profile
-from workbench.stats import correlation
 
 _MOST_CORRELATED = 40
 _MOST_RANKED = 100
@@ -26,30 +25,31 @@ def _cell(value: float) -> Scene:
 
 def correlation_scene(profile: Profile, method: str) -> Scene:
     """The heat map of the numeric columns that vary."""
-    frame = profile.frame
-    numeric = [name for name in frame if frame[name]._type.is_numeric]
-    constant = [name for name in numeric if profile._summaries[name].distinct < 2]
-    names = [name for name in numeric if profile._summaries[name].distinct >= 2]
+    matrix = profile.correlation(method=method)
+    numeric = {
+        n: c.summary for n, c in profile._profiles.items() if c.type in ("bool", "int", "float")
+    }
+    constant = [name for name, summary in numeric.items() if summary.distinct < 2]
+    kept = set(sorted(matrix.index, key=lambda name: name != profile.target)[:_MOST_CORRELATED])
+    names = [name for name in matrix.index if name in kept]
     notes = ["Each pair uses all the rows on which both columns are present."]
     if constant:
         notes.append(f"Left out for being constant: {listing(constant)}.")
-    if len(names) > _MOST_CORRELATED:
+    if len(names) < (varying := len(numeric) - len(constant)):
         notes.append(
-            f"Only {_MOST_CORRELATED} of {len(names):,} numeric columns are drawn; "
+            f"Only {len(names)} of {varying:,} numeric columns are drawn; "
             "wb.stats.correlation gives them all."
         )
-        kept = set(sorted(names, key=lambda name: name != profile.target)[:_MOST_CORRELATED])
-        names = [name for name in names if name in kept]
     if len(names) < 2:
         return {
             "names": [],
             "cells": [],
             "note": "Correlation needs two numeric columns that vary.",
         }
-    matrix = correlation(frame.select(names), method=method).to_numpy().tolist()
+    rows = matrix.loc[names, names].to_numpy().tolist()
     return {
         "names": names,
-        "cells": [list(map(_cell, row)) for row in matrix],
+        "cells": [list(map(_cell, row)) for row in rows],
         "note": " ".join(notes),
     }
 
@@ -57,11 +57,15 @@ def correlation_scene(profile: Profile, method: str) -> Scene:
 def ranking_scene(profile: Profile) -> Scene:
     """The columns by their mutual information with the target."""
     ranking = profile.ranking
-    if ranking is None or ranking.empty:
-        note = 'Pass target="name" to rank the other columns by what they say about it.'
+    if profile.target is None:
         return {
             "items": [],
-            "note": note if ranking is None else "There are no other columns to rank.",
+            "note": 'Pass target="name" to rank the other columns by what they say about it.',
+        }
+    if ranking is None or ranking.empty:
+        return {
+            "items": [],
+            "note": "There is nothing to rank: no other column, or no row with a target.",
         }
     best = ranking.iloc[0] or 1.0
     items = [

@@ -4,28 +4,21 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import sklearn.exceptions
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state
 
 from workbench._arguments import one_of, real_number, whole_number
 from workbench._wording import counted
-from workbench.errors import InvalidTypeError, InvalidValueError, WorkbenchError
-from workbench.frames import Column, Feature, as_column, as_frame, deal, factorize, pack
-from workbench.ir import FLOAT64
-from workbench.preprocessing._fitted_columns import conform
+from workbench.errors import InvalidTypeError, InvalidValueError
+from workbench.frames import Column, Feature, as_column, deal, factorize
+from workbench.preprocessing._encoder import Encoder, as_matrix
 from workbench.preprocessing._target_means import EMPIRICAL_BAYES, Folds, TargetMeans, outcomes_of
-from workbench.preprocessing._tasks import infer_task
 from workbench.stats._describe import summarize
+from workbench.stats._tasks import infer_task
 
 
-class NotFittedError(WorkbenchError, sklearn.exceptions.NotFittedError):  # type: ignore[misc]
-    """An estimator was used before `fit`."""
-
-
-class TargetEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class TargetEncoder(Encoder):
     """Replace each category by its mean target, shrunk towards the overall mean.
 
     `fit_transform` is cross-fitted: each row is encoded from the other folds alone, the overall
@@ -82,40 +75,16 @@ class TargetEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit_transform(self, X: Any, y: Any) -> NDArray[np.float64]:
         """Learn the encodings, and encode each training row out of fold."""
-        return _as_matrix(self._fit(X, y, cross_fit=True))
+        encoded = self._fit(X, y, cross_fit=True)
+        return as_matrix([Feature(column) for column in encoded], len(encoded[0]))
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
-        """Encode new rows. Columns are found by name, or by position in an array."""
-        self._require_fit()
-        frame = as_frame(X)
-        if _is_positional(X) or not hasattr(self, "feature_names_in_"):
-            if frame.shape[1] != self.n_features_in_:
-                raise InvalidValueError(
-                    f"X has {frame.shape[1]} features, but TargetEncoder is expecting "
-                    f"{self.n_features_in_} features as input"
-                )
-            frame = as_frame(dict(zip(self._means, frame._columns.values(), strict=True)))
-        columns = conform(frame, {name: m.categories._type for name, m in self._means.items()})
-        return _as_matrix(
-            [out for name, m in self._means.items() for out in m.apply(columns[name])]
-        )
+    def _features(self, name: str, column: Column) -> list[Feature]:
+        return [Feature(values) for values in self._means[name].apply(column)]
 
-    def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> NDArray[Any]:
-        """The input names, each followed by a class where the target has more than two."""
-        self._require_fit()
-        numbered = [f"x{index}" for index in range(self.n_features_in_)]
-        names = (
-            getattr(self, "feature_names_in_", numbered)
-            if input_features is None
-            else input_features
-        )
-        if self.classes_ is not None and len(self.classes_) > 2:
-            names = [f"{name}_{label}" for name in names for label in self.classes_]
-        return np.array(list(names), dtype=object)
-
-    def _require_fit(self) -> None:
-        if not hasattr(self, "encodings_"):
-            raise NotFittedError("this TargetEncoder is not fitted yet; call fit or fit_transform")
+    def _names(self, name: str, label: str) -> list[str]:
+        if self.classes_ is None or len(self.classes_) == 2:
+            return [label]
+        return [f"{label}_{value}" for value in self.classes_]
 
     def _read_target(self, target: Column) -> tuple[list[Column], Column | None]:
         """The outcomes to average, and the class codes if there are classes."""
@@ -161,9 +130,12 @@ class TargetEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return Folds(as_column(fold_of), len(splits))
 
     def _fit(self, X: Any, y: Any, *, cross_fit: bool) -> list[Column]:
-        for learned in {"encodings_", "feature_names_in_"} & set(vars(self)):
-            delattr(self, learned)
-        frame = as_frame(X)._require_data("encode")
+        frame = self._begin_fit(X)
+        if y is None:
+            raise InvalidValueError(
+                "TargetEncoder requires y to be passed, but the target y is None"
+            )
+        y = np.ravel(y) if getattr(y, "shape", ())[1:] == (1,) or not isinstance(y, Iterable) else y
         target = as_column(y)
         if len(target) != len(frame):
             raise InvalidValueError(
@@ -175,26 +147,14 @@ class TargetEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         fitted = {name: TargetMeans.fit(frame[name], outcomes, smoothing, folds) for name in frame}
 
         self._means = {name: means for name, (means, _) in fitted.items()}
-        self.n_features_in_ = frame.shape[1]
-        if not _is_positional(X):
-            self.feature_names_in_ = np.array(frame.columns, dtype=object)
+        self._end_fit(X, {name: means.categories for name, means in self._means.items()})
         tables = [table for means in self._means.values() for table in means.encodings]
         priors = np.array([table[-1] for table in tables[: len(outcomes)]])
         self.target_mean_ = priors if len(priors) > 1 else float(priors[0])
-        self.categories_ = [means.categories.to_numpy() for means in self._means.values()]
         self.encodings_ = [table[:-2] for table in tables]
         return [column for _, encoded in fitted.values() for column in encoded]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = tags.input_tags.string = tags.input_tags.allow_nan = True
         tags.target_tags.required = True
         return tags
-
-
-def _is_positional(table: Any) -> bool:
-    return isinstance(table, np.ndarray | list | tuple)
-
-
-def _as_matrix(columns: list[Column]) -> NDArray[np.float64]:
-    return pack([Feature(column) for column in columns], len(columns[0]), FLOAT64).numpy()

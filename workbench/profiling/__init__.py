@@ -1,5 +1,7 @@
-"""Everything worth knowing about a table's columns, in one object."""
+"""Everything worth knowing about a table, or about how two tables differ."""
 
+from workbench.profiling._comparison import Comparison, compare
+from workbench.profiling._finding import Finding
 from workbench.profiling._profile import Profile, profile
 
-__all__ = ["Profile", "profile"]
+__all__ = ["Comparison", "Finding", "Profile", "compare", "profile"]

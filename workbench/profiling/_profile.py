@@ -1,43 +1,99 @@
 """The profile of a table."""
 
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from workbench import _display
+from workbench import _native as native
+from workbench._arguments import one_of
 from workbench._files import PathLike, write_text
 from workbench._wording import counted, quote
-from workbench.errors import InvalidValueError
-from workbench.frames import Frame, as_frame
-from workbench.stats import correlation, mutual_info
-from workbench.stats._describe import summarize, tabulate
-from workbench.stats._histogram import Histogram, as_outcome, count_bins
+from workbench.frames import Column, as_frame
+from workbench.frames._preview import cells
+from workbench.profiling import _column_checks, _table_checks
+from workbench.profiling._finding import Finding, as_json, ranked
+from workbench.profiling._survey import survey
+from workbench.profiling._target_checks import about_target
+from workbench.stats import mutual_info
+from workbench.stats._binning import choose_binning
+from workbench.stats._describe import Summary, tabulate, time_range
+from workbench.stats._histogram import Histogram, Outcome, as_outcome, count_bins
+
+_CHECKS = (
+    _column_checks.constants,
+    _column_checks.identifiers,
+    _column_checks.heavy_gaps,
+    _column_checks.shapes,
+    _column_checks.texts,
+    _table_checks.shared_gaps,
+    _table_checks.duplicate_rows,
+    _table_checks.duplicate_columns,
+)
+
+_LABEL_WIDTH = 80
+
+
+class ColumnProfile(NamedTuple):
+    """What is drawn of one column."""
+
+    type: str
+    summary: Summary
+    histogram: Histogram
+    top: str | None
+    """The commonest value, as text."""
+    times: list[str | None]
+    """The first and the last, if it holds times."""
+
+
+def _profile_column(column: Column, summary: Summary, outcome: Outcome | None) -> ColumnProfile:
+    histogram = count_bins(column, choose_binning(column, summary), outcome)
+    top = (
+        cells(column, summary.top_row, 1, width=_LABEL_WIDTH)[0] if summary.distinct == 1 else None
+    )
+    times = (
+        cells(time_range(column, summary), 0, 2, width=_LABEL_WIDTH)
+        if column._type.is_temporal
+        else []
+    )
+    return ColumnProfile(column.type, summary, histogram, top, times)
 
 
 class Profile:
-    """The statistics, histograms, correlations and target ranking of a table, from every row.
+    """What is worth knowing about a table, from every row. Make one with `wb.profile`.
 
-    Make one with `wb.profile`. In a notebook it shows as the explorer.
+    It holds figures only, not the table. In a notebook it shows as its report.
     """
 
     def __init__(self, table: Any, *, target: str | None = None) -> None:
-        self._frame = as_frame(table, copy=True)._require_data("profile")
-        self._target = None if target is None else str(target)
-        if target is not None and self._frame[target].missing == len(self._frame):
-            raise InvalidValueError(f"the target {quote(target)} is missing on every row")
-        columns = self._frame._columns
-        self._summaries = dict(zip(columns, summarize(list(columns.values())), strict=True))
-        name = self._target
-        self._outcome = (
-            None if name is None else as_outcome(name, columns[name], self._summaries[name])
-        )
-        self._histograms: dict[str, Histogram] = {}
+        frame = as_frame(table)._require_columns("profile")
+        name = self._target = None if target is None else str(target)
+        has_target = name is not None and not frame[name]._operand.is_blank
+        with native.showing_progress("Profiling"):
+            found = survey(frame, name)
+            findings = (
+                [finding for check in _CHECKS for finding in check(found)] if len(frame) else []
+            )
+            self._ranking = outcome = None
+            if name is not None and has_target:
+                self._ranking = mutual_info(frame, name)
+                findings += about_target(found, self._ranking)
+                outcome = as_outcome(name, frame[name], found.summaries[name])
+            self._profiles = {
+                other: _profile_column(frame[other], summary, None if other == name else outcome)
+                for other, summary in found.summaries.items()
+            }
+        self._outcome = outcome and outcome._replace(values=Column([]))
+        self._shape = frame.shape
+        self._columns = tabulate(frame._columns, list(found.summaries.values()))
+        self._correlations = found.correlations
+        self._findings = ranked(findings)
+        self._notes = [*frame.notes, *found.notes]
 
     @property
-    def frame(self) -> Frame:
-        """The table."""
-        return self._frame
+    def shape(self) -> tuple[int, int]:
+        """The table's rows and columns."""
+        return self._shape
 
     @property
     def target(self) -> str | None:
@@ -47,50 +103,65 @@ class Profile:
     @property
     def columns(self) -> pd.DataFrame:
         """A row per column, as `wb.stats.describe` gives it."""
-        return tabulate(self._frame._columns, list(self._summaries.values()))
+        return self._columns.copy()
 
-    @cached_property
+    @property
+    def findings(self) -> list[Finding]:
+        """What someone should know before trusting the table, gravest first."""
+        return list(self._findings)
+
+    @property
+    def notes(self) -> list[str]:
+        """How the table was read, and where work on pairs of columns was limited."""
+        return list(self._notes)
+
+    @property
     def ranking(self) -> "pd.Series[float] | None":
-        """Each other column's mutual information with the target, as `wb.stats.mutual_info`."""
-        return None if self._target is None else mutual_info(self._frame, self._target)
+        """Each other column's mutual information with the target, if it has any values."""
+        return None if self._ranking is None else self._ranking.copy()
 
     def correlation(self, *, method: str = "pearson") -> pd.DataFrame:
-        """As `wb.stats.correlation`."""
-        return correlation(self._frame, method=method)
+        """The "pearson" or "spearman" matrix of the numeric columns that vary; see `notes`."""
+        return self._correlations[one_of("method", method, self._correlations)].copy()
 
-    def _histogram(self, name: str) -> Histogram:
-        if name not in self._histograms:
-            outcome = None if name == self._target else self._outcome
-            self._histograms[name] = count_bins(self._frame[name], self._summaries[name], outcome)
-        return self._histograms[name]
+    def plot(self) -> Any:
+        """The histograms as a matplotlib figure."""
+        return _display.render("figure", self)
 
     def to_html(self, path: PathLike) -> None:
         """Write the profile as one HTML file that needs no network or scripts."""
         write_text(path, _display.render("report", profile=self))
 
+    def to_json(self) -> str:
+        """The findings, each column's figures, the ranking and the notes, as strict JSON."""
+        parts = {"findings": self._findings, "columns": self._columns, "ranking": self._ranking}
+        return as_json(
+            "profile", rows=self._shape[0], target=self._target, notes=self._notes, **parts
+        )
+
     def __repr__(self) -> str:
-        rows, columns = self._frame.shape
+        rows, columns = self._shape
         against = "" if self._target is None else f", against {quote(self._target)}"
         return f"Profile of {counted(rows, 'row')} and {counted(columns, 'column')}{against}"
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        return _display.notebook_form("explorer", self, **options)
+    def _repr_html_(self) -> str:
+        return str(_display.render("report", profile=self, embedded=True))
 
 
 def profile(table: Any, *, target: str | None = None) -> Profile:
-    """Profile a table.
+    """Profile a table: every column's figures and histogram, and ranked findings.
 
     Parameters
     ----------
     table
         A Frame, or anything that `wb.Frame` takes.
     target : str, optional
-        A column to rank the others against. Each histogram then carries its rate or mean.
+        A column to rank the others against, and to check for leaks and imbalance.
 
     Examples
     --------
-    >>> profile = wb.profile(wb.datasets.penguins(), target="species")
-    >>> profile.ranking.index[0], int(profile.columns.loc["sex", "missing"])
-    ('flipper_length_mm', 11)
+    >>> wb.profile({"age": [31, 45, -999, 28, 52, -999], "land": ["NO"] * 6}).findings
+    [sentinel: "age" is -999 on 2 rows, and otherwise from 28 to 52.,
+     constant: "land" has only one value.]
     """
     return Profile(table, target=target)

@@ -2,21 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from workbench import _native as native
 from workbench._native import Handle, ffi, lib
-from workbench._wording import quote
-from workbench.errors import InvalidValueError
-from workbench.frames import Column, as_column, as_frame, factorize
+from workbench.frames import Column, as_frame, factorize, locate
+from workbench.frames._kernels import run
+from workbench.stats._binning import Binning, choose_binning, given_binning
 from workbench.stats._describe import Summary, summarize, top_values
-from workbench.stats._edges import Edges, choose_edges, label
+from workbench.stats._results import tagged
 
-_MOST_CATEGORIES = 9
 _Z_95 = 1.959963984540054
 
 
@@ -30,7 +27,7 @@ class Outcome(NamedTuple):
 
 
 class Bin(NamedTuple):
-    """One bar. `kind` is "value", "range", "below", "above", "other" or "missing"."""
+    """A `Place`, with its rows and the target's mean and interval among them."""
 
     label: str
     kind: str
@@ -76,77 +73,28 @@ def _interval(totals: Handle, is_rate: bool) -> tuple[float, float]:
     return max(0, center - reach), min(1, center + reach)
 
 
-def _count(
-    column: Column,
-    cuts: Column,
-    places: Sequence[tuple[str, str, Any, Any]],
-    outcome: Outcome | None,
-) -> list[Bin]:
-    """`places` describes each of the kernel's bins but the last. Empty catch-alls are dropped."""
-    out = ffi.new("wb_bin[]", len(cuts) + 2)
+def count_bins(column: Column, binning: Binning, outcome: Outcome | None = None) -> Histogram:
+    """The histogram that the views draw. Overflow and missing bins appear only if they have rows."""
+    out = ffi.new("wb_bin[]", len(binning.places))
     target = outcome.values._handle if outcome else ffi.NULL
-    native.call(lib.wb_stats_histogram, column._handle, cuts._handle, target, out)
+    native.call(lib.wb_stats_histogram, column._handle, binning.cuts._handle, target, out)
     is_rate = outcome is not None and outcome.is_rate
     bins = [
-        Bin(*place, totals.rows, totals.target_mean, *_interval(totals, is_rate))
-        for place, totals in zip([*places, ("missing", "missing", None, None)], out, strict=True)
+        Bin(
+            *binning.places[index],
+            out[index].rows,
+            out[index].target_mean,
+            *_interval(out[index], is_rate),
+        )
+        for index in binning.shown(lambda index: out[index].rows)
     ]
-    return [item for item in bins if item.rows or item.kind in ("value", "range")]
+    return Histogram(bins, binning.ends({item.kind for item in bins}))
 
 
-def _count_text(column: Column, summary: Summary, outcome: Outcome | None) -> Histogram:
-    shown = top_values(column, _MOST_CATEGORIES - (summary.distinct > _MOST_CATEGORIES))
-    other = (f"{summary.distinct - len(shown):,} others", "other", None, None)
-    bins = _count(column, shown, [other, *((text, "value", text, text) for text in shown)], outcome)
-    return Histogram(sorted(bins, key=lambda item: ("value", "other", "missing").index(item.kind)))
-
-
-def _count_between(column: Column, edges: Edges, outcome: Outcome | None) -> Histogram:
-    stored = np.array(edges.values, dtype=np.float64 if column.type == "float" else np.int64)
-    cuts = Column._wrap(as_column(stored)._handle, column._type)
-    values = cuts.to_pandas().tolist() if column._type.is_temporal else edges.values
-    marks = list(zip(edges.labels, values, strict=True))
-    if not marks:
-        return Histogram(_count(column, cuts, [("infinite", "other", None, None)], outcome))
-    inner = [
-        (first, "value", low, low)
-        if edges.one_value_each
-        else (f"{first} to {last}", "range", low, high)
-        for (first, low), (last, high) in pairwise(marks)
-    ]
-    below = (f"< {edges.labels[0]}", "below", None, values[0])
-    above = (f"≥ {edges.labels[-1]}", "above", values[-1], None)
-    bins = _count(column, cuts, [below, *inner, above], outcome)
-    kinds = {item.kind for item in bins}
-    first = below[0] if "below" in kinds else edges.labels[0]
-    last = above[0] if "above" in kinds else edges.labels[-2 if edges.one_value_each else -1]
-    return Histogram(bins, (first, last))
-
-
-def count_bins(column: Column, summary: Summary, outcome: Outcome | None = None) -> Histogram:
-    """The histogram that the views draw."""
-    if column.type == "text":
-        return _count_text(column, summary, outcome)
-    if column.type == "bool":
-        places = [(str(value), "value", value, value) for value in (False, True)]
-        return Histogram(_count(column, as_column([True]), places, outcome))
-    has_finite = summary.count > summary.infinite
-    return _count_between(
-        column, choose_edges(column, summary) if has_finite else Edges([], []), outcome
-    )
-
-
-def _given_edges(name: str, column: Column, edges: Sequence[float]) -> tuple[Column, Edges]:
-    if column.type not in ("int", "float"):
-        raise InvalidValueError(f"edges need numbers, but {quote(name)} is {column.type}")
-    given = as_column(edges)
-    values = given.to_list()
-    if given.type not in ("int", "float") or given.missing or len(given) < 2:
-        raise InvalidValueError(f"edges must be at least two numbers, not {edges!r}")
-    if any(low >= high for low, high in pairwise(values)):
-        raise InvalidValueError(f"edges must increase, but they are {values}")
-    exact = column.type == given.type
-    return column if exact else column * 1.0, Edges(values, list(map(label, values)))
+def _bin_column(name: str, column: Column, edges: Sequence[float] | None) -> tuple[Column, Binning]:
+    if edges is None:
+        return column, choose_binning(column, summarize([column])[0])
+    return given_binning(name, column, edges)
 
 
 def histogram(
@@ -179,16 +127,66 @@ def histogram(
     >>> wb.stats.histogram({"x": [1, 2, 2, None]}, "x")["count"].to_dict()
     {'1': 1, '2': 2, 'missing': 1}
     """
-    frame = as_frame(table)._require_data("count")
-    values = frame[column]
+    frame = as_frame(table)
     outcome = (
         None if target is None else as_outcome(target, frame[target], *summarize([frame[target]]))
     )
-    if edges is None:
-        bins = count_bins(values, summarize([values])[0], outcome).bins
-    else:
-        bins = _count_between(*_given_edges(column, values, edges), outcome).bins
-    counts = pd.DataFrame(bins, dtype=object).set_index("label").rename(columns={"rows": "count"})
+    bins = count_bins(*_bin_column(column, frame[column], edges), outcome).bins
+    counts = pd.DataFrame(bins, columns=list(Bin._fields), dtype=object).set_index("label")
     estimates = ["target", "target_low", "target_high"]
-    counts = counts.astype({"count": int} | dict.fromkeys(estimates, float))
-    return counts.drop(columns=estimates) if target is None else counts
+    counts = counts.rename(columns={"rows": "count"}).astype(
+        {"count": int} | dict.fromkeys(estimates, float)
+    )
+    title = str(column) + (f", with the {outcome.label}" if outcome else "")
+    return tagged(counts.drop(columns=estimates) if target is None else counts, "histogram", title)
+
+
+def _places_of_rows(column: Column, binning: Binning) -> Column:
+    if column.type == "text":
+        found = (locate(column, binning.cuts) + 1).fill_missing(0)
+    else:
+        found = Column._of(run(lib.wb_column_bin, column._handle, binning.cuts._handle))
+    return found.where(~column.is_missing(), len(binning.places) - 1)
+
+
+def histogram2d(
+    table: Any,
+    x: str,
+    y: str,
+    *,
+    x_edges: Sequence[float] | None = None,
+    y_edges: Sequence[float] | None = None,
+) -> pd.DataFrame:
+    """Count the rows in each pair of bins of two columns of any type, binned as in `histogram`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each bin of `y`, and a column for each bin of `x`.
+
+    Examples
+    --------
+    >>> wb.stats.histogram2d({"x": [1, 1, 2], "y": ["a", "b", "b"]}, "x", "y")
+    x  1  2
+    y
+    b  1  1
+    a  1  0
+    """
+    frame = as_frame(table)
+    (left, across), (right, down) = (
+        _bin_column(x, frame[x], x_edges),
+        _bin_column(y, frame[y], y_edges),
+    )
+    width, height = len(across.places), len(down.places)
+    cells = _places_of_rows(right, down) * width + _places_of_rows(left, across)
+    counts = run(
+        lib.wb_groups_reduce, lib.WB_COUNT, 0, cells._handle, cells._handle, width * height
+    )
+    grid = Column._of(counts).to_numpy().reshape(height, width)
+    rows, columns = down.shown(lambda i: grid[i].any()), across.shown(lambda i: grid[:, i].any())
+    result = pd.DataFrame(
+        grid[rows][:, columns],
+        index=pd.Index([down.places[index].label for index in rows], name=str(y)),
+        columns=pd.Index([across.places[index].label for index in columns], name=str(x)),
+    )
+    return tagged(result, "histogram2d", f"{y} against {x}")

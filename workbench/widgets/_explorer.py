@@ -8,9 +8,10 @@ import traitlets
 
 from workbench._arguments import whole_number
 from workbench._wording import counted
+from workbench.frames import as_frame
 from workbench.frames._preview import cells
 from workbench.frames.formats import csv_pieces
-from workbench.plots import column_scene, correlation_scene, ranking_scene
+from workbench.plots import column_scene, correlation_scene, findings_scene, ranking_scene
 from workbench.profiling import Profile
 from workbench.widgets._view import View, built
 
@@ -29,16 +30,18 @@ class Explorer(View):
     # It holds the first tile, so that the view can paint while the kernel is busy.
     _overview: "traitlets.Dict[str, Any]" = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, profile: Profile) -> None:
-        self._profile = profile
-        self._names = profile.frame.columns
-        rows, columns = profile.frame.shape
+    def __init__(self, table: Any, *, target: str | None = None) -> None:
+        self._frame = as_frame(table, copy=True)
+        profile = self._profile = Profile(self._frame, target=target)
+        self._names = self._frame.columns
+        rows, columns = profile.shape
         overview = {
             "rows": rows,
             "names": self._names,
             "size": f"{counted(rows, 'row')} × {counted(columns, 'column')}",
             "target": profile.target,
-            "notes": profile.frame.notes,
+            "notes": profile.notes,
+            "findings": findings_scene(profile.findings),
             "tileRows": _TILE_ROWS,
             "tileColumns": _TILE_COLUMNS,
             "columns": self._columns(0),
@@ -68,7 +71,7 @@ class Explorer(View):
         return [column_scene(self._profile, name) for name in self._tile_names(across)]
 
     def _cells(self, down: int, across: int) -> list[list[str | None]]:
-        frame = self._profile.frame
+        frame = self._frame
         start = whole_number("down", down, least=0, most=len(frame) // _TILE_ROWS) * _TILE_ROWS
         return [
             cells(frame[n], start, _TILE_ROWS, width=_CELL_WIDTH) for n in self._tile_names(across)
@@ -76,8 +79,8 @@ class Explorer(View):
 
     def _csv(self, start: int) -> dict[str, Any]:
         """A piece of CSV that a spreadsheet will not run, and the row where the next starts."""
-        frame = self._profile.frame
-        first = whole_number("start", start, least=0, most=len(frame) - 1)
+        frame = self._frame
+        first = whole_number("start", start, least=0, most=len(frame))
         stop = min(len(frame), first + max(1, _DOWNLOAD_CELLS // len(self._names)))
         text = b"".join(csv_pieces(frame._columns, range(first, stop), escape_formulas=True))
         return {"text": text.decode(), "next": stop}
@@ -103,4 +106,4 @@ def explore(table: Any, *, target: str | None = None) -> Explorer:
     >>> wb.explore(wb.datasets.penguins(), target="species")
     Explorer of 344 rows and 8 columns, against "species"
     """
-    return Explorer(Profile(table, target=target))
+    return Explorer(table, target=target)

@@ -4,7 +4,7 @@ import { button, frame, html, isolated, noteList } from "../dom";
 import { Kernel } from "../kernel";
 import { attachTooltip } from "../tooltip";
 import { downloadButton } from "./download";
-import { columnsPanel, correlationsPanel, targetPanel } from "./panels";
+import { columnsPanel, correlationsPanel, findingsPanel, targetPanel } from "./panels";
 import { rowsPanel } from "./rows";
 import { type Overview, Table } from "./table";
 
@@ -56,6 +56,7 @@ function render({ model, el }: RenderProps<{ _overview: Overview }>) {
     ["Columns", () => columnsPanel(table)],
     ["Correlations", () => correlationsPanel(table)],
     ["Target", () => targetPanel(table)],
+    [`Findings (${overview.findings.count})`, () => findingsPanel(table)],
   ]);
   const target = overview.columns.find((column) => column.target)?.target;
   const legend = target && html("span", { class: "wb-legend" }, isolated(target.label));

@@ -1,5 +1,6 @@
 /** The explorer's other tabs. */
 import { card, track } from "../charts/column";
+import { findings } from "../charts/findings";
 import { heatmap } from "../charts/heatmap";
 import { button, failure, html, isolated, note, sentence } from "../dom";
 import type { CorrelationScene, RankingScene } from "../scenes";
@@ -34,6 +35,10 @@ function press(all: HTMLElement[], chosen: number) {
 
 const scroller = (label: string, ...children: Node[]) =>
   html("div", { class: "wb-scroll", tabindex: 0, role: "group", "aria-label": label }, ...children);
+
+export function findingsPanel(table: Table): HTMLElement {
+  return scroller("Findings", ...findings(table.overview.findings));
+}
 
 export function columnsPanel(table: Table): HTMLElement {
   const total = table.overview.names.length;

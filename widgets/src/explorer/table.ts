@@ -1,6 +1,6 @@
 /** The table as the browser knows it: tiles of cells and columns, fetched as they are needed. */
 import type { Kernel } from "../kernel";
-import type { ColumnScene } from "../scenes";
+import type { ColumnScene, FindingsScene } from "../scenes";
 
 /** Each column's cells as text, with null for missing. */
 type Tile = (string | null)[][];
@@ -11,6 +11,7 @@ export interface Overview {
   size: string;
   target: string | null;
   notes: string[];
+  findings: FindingsScene;
   tileRows: number;
   tileColumns: number;
   columns: ColumnScene[];

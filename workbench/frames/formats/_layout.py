@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 
-from workbench._wording import counted, listing, quote
+from workbench._wording import counted, listing, quote, unique_names
 from workbench.frames._spellings import NULL_WORD
 from workbench.frames.formats._options import ReadOptions
 from workbench.frames.formats._records import Record
@@ -193,22 +193,6 @@ def _is_units_row(records: Sequence[Record]) -> bool:
     return is_only_units or (units >= 2 and _names_values(records, 1))
 
 
-def _unique_names(written: list[str]) -> list[str]:
-    taken = set(written)
-    copies: Counter[str] = Counter()
-    names = []
-    for position, text in enumerate(written, start=1):
-        name = stem = text or f"column_{position}"
-        if not text or copies[stem]:
-            while name in taken:
-                copies[stem] = max(copies[stem], 1) + 1
-                name = f"{stem}_{copies[stem]}"
-        copies[stem] = max(copies[stem], 1)
-        taken.add(name)
-        names.append(name)
-    return names
-
-
 @dataclass
 class Layout:
     """The names of the columns, and where their rows begin."""
@@ -278,13 +262,13 @@ def find_layout(
         if options.header is None:
             notes.append("The first row looks like data, so the columns are numbered; see header=.")
         width = max(len(first.fields), usual_width(records))
-        return Layout(_unique_names([""] * width), None, first.begin, records, notes)
+        return Layout(unique_names([""] * width), None, first.begin, records, notes)
     skipped = 1 + (options.header is None and options.types != "text" and _is_units_row(records))
     if skipped == 2:
         notes.append(f"Skipped a row of units, {_excerpt(records[1])}; header=True keeps it.")
     written = _fit_names(first, records[skipped:], notes)
     return Layout(
-        _unique_names(written), written, records[skipped - 1].end, records[skipped:], notes
+        unique_names(written), written, records[skipped - 1].end, records[skipped:], notes
     )
 
 

@@ -1,0 +1,142 @@
+"""How one column differs between two tables."""
+
+import math
+from typing import Any, NamedTuple
+
+from workbench import _native as native
+from workbench._native import ffi, lib
+from workbench.frames import Column, Frame, sequence
+from workbench.frames._combining import concatenate
+from workbench.frames._kernels import gather, span
+from workbench.stats._binning import Binning, between, choose_binning
+from workbench.stats._describe import summarize
+from workbench.stats._edges import Edges
+from workbench.stats._histogram import Outcome, count_bins
+
+_PSI_BINS = 10
+_PSI_CATEGORIES = 20
+_SHOWN_CATEGORIES = 5
+
+
+class Overlay(NamedTuple):
+    """The same bins for both tables, with each one's rows."""
+
+    labels: list[str]
+    kinds: list[str]
+    rows_a: list[int]
+    rows_b: list[int]
+    ends: tuple[str, str] | None
+
+
+class Drift(NamedTuple):
+    """One row of a comparison."""
+
+    type: str
+    ks: float
+    ks_p_value: float
+    psi: float
+    psi_p_value: float
+    new_categories: int
+    new_share: float
+    missing_a: float
+    missing_b: float
+
+
+class Measured(NamedTuple):
+    """A column's drift, with what is needed to explain and to draw it."""
+
+    drift: Drift
+    overlay: Overlay
+    new_examples: list[Any]
+    usual_new_share: float
+    """The share of new values that the first table's own rare ones would lead one to expect."""
+    medians: tuple[Any, Any]
+
+
+def _overlay(pooled: Column, is_second: Column, binning: Binning) -> Overlay:
+    """Taking "is from the second table" as a target splits each bin between the two."""
+    bins, ends = count_bins(pooled, binning, Outcome(is_second, False, "", 0))
+    second = [round(item.rows * item.target) if item.rows else 0 for item in bins]
+    first = [item.rows - rows for item, rows in zip(bins, second, strict=True)]
+    return Overlay([item.label for item in bins], [item.kind for item in bins], first, second, ends)
+
+
+def _stability(overlay: Overlay) -> tuple[float, float]:
+    """The population stability index of the values present, and the chance of one so large.
+
+    An empty bin counts as half a row. Without drift the index, over 1/n + 1/m, is chi-squared.
+    """
+    from scipy import special
+
+    counts = [
+        (a, b)
+        for a, b, kind in zip(overlay.rows_a, overlay.rows_b, overlay.kinds, strict=True)
+        if kind != "missing" and a + b
+    ]
+    n, m = (sum(side) for side in zip(*counts or [(0, 0)], strict=True))
+    if not (n and m):
+        return math.nan, math.nan
+    shares = [(max(a, 0.5) / n, max(b, 0.5) / m) for a, b in counts]
+    index = sum((q - p) * math.log(q / p) for p, q in shares)
+    return index, float(special.chdtrc(max(1, len(counts) - 1), index / (1 / n + 1 / m)))
+
+
+def _deciles(column: Column) -> Binning:
+    """Cut just above values that occur, so that a value which fills a decile gets a bin to itself."""
+    stored = Column._wrap(column._handle)
+    present = Frame({"x": stored}).drop_missing().sort("x")
+    rows = (
+        [len(present) * step // _PSI_BINS for step in range(1, _PSI_BINS)] if len(present) else []
+    )
+    values = present.take(rows)["x"].to_list() if rows else []
+    repeated = [value for value in values if values.count(value) > 1]
+    above = [
+        math.nextafter(v, math.inf) if isinstance(v, float) else min(v + 1, 2**63 - 1)
+        for v in repeated
+    ]
+    edges = sorted({*values, *above})
+    return between(column, Edges(edges, list(map(str, edges))))
+
+
+def _distance(a: Column, b: Column) -> tuple[float, float]:
+    """The Kolmogorov-Smirnov statistic, and its asymptotic p-value."""
+    from scipy import special
+
+    out = ffi.new("double *")
+    native.call(lib.wb_stats_distance, a._handle, b._handle, out)
+    n, m = len(a) - a.missing, len(b) - b.missing
+    return out[0], float(special.kolmogorov(out[0] * math.sqrt(n * m / max(1, n + m))))
+
+
+def measure(first: Column, second: Column) -> Measured:
+    """Raises if the two cannot be brought to one type."""
+    if {first.type, second.type} == {"int", "float"}:
+        first, second = first * 1.0, second * 1.0
+    pooled = Column._of(concatenate([first._operand, second._operand]))
+    a = Column._of(gather(pooled._operand, span(0, len(first))))
+    b = Column._of(gather(pooled._operand, span(len(first), len(second))))
+    is_second = sequence(0, len(pooled)) >= len(a)
+    (summary,) = summarize([pooled])
+    is_category = pooled.type in ("text", "bool")
+    coarse = (
+        choose_binning(pooled, summary, categories=_PSI_CATEGORIES) if is_category else _deciles(a)
+    )
+
+    new, usual = Frame({"value": []}).assign(count=0), 0.0
+    if pooled.type == "text":
+        new = Frame({"value": b}).filter(~b.is_in(a)).value_counts("value")
+        known = Frame({"value": a}).drop_missing().value_counts("value")
+        # Good and Turing's estimate of the chance of an unseen value.
+        usual = (known["count"] == 1).sum() / max(1, len(a) - a.missing)
+    drift = Drift(
+        pooled.type,
+        *((math.nan, math.nan) if is_category else _distance(a, b)),
+        *_stability(_overlay(pooled, is_second, coarse)),
+        len(new),
+        new["count"].sum() / max(1, len(b) - b.missing),
+        a.missing / len(a),
+        b.missing / len(b),
+    )
+    overlay = _overlay(pooled, is_second, choose_binning(pooled, summary))
+    medians = (None, None) if is_category else (a.median(), b.median())
+    return Measured(drift, overlay, new.head(_SHOWN_CATEGORIES)["value"].to_list(), usual, medians)

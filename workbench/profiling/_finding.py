@@ -1,0 +1,70 @@
+"""One thing that someone should know about a table."""
+
+import dataclasses
+import datetime
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+JSON_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that someone should know about a table.
+
+    Attributes
+    ----------
+    kind : str
+        Such as "leak", "identifier", "constant", "missing" or "drift"; the manual lists them all.
+    columns : list of str
+        Those that it concerns.
+    message : str
+        What was found, with its evidence.
+    action : str
+        What to do about it.
+    severity : float
+        From 0 to 1. Findings are listed in its order.
+    evidence : dict
+        The figures in the message.
+    """
+
+    kind: str
+    columns: list[str]
+    message: str
+    action: str
+    severity: float
+    evidence: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"{self.kind}: {self.message}"
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    """The gravest first."""
+    return sorted(findings, key=lambda finding: -finding.severity)
+
+
+def _plain(value: Any) -> Any:
+    """What strict JSON can hold: NaN becomes null, and infinities and times become text."""
+    if isinstance(value, Finding):
+        return _plain(dataclasses.asdict(value))
+    if isinstance(value, pd.DataFrame):
+        return _plain(value.to_dict("index"))
+    if isinstance(value, dict | pd.Series):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return str(value) if isinstance(value, datetime.date | datetime.timedelta) else value
+
+
+def as_json(kind: str, **contents: Any) -> str:
+    """A versioned JSON document."""
+    document = {"format": f"workbench.{kind}", "version": JSON_VERSION, **_plain(contents)}
+    return json.dumps(document, allow_nan=False, indent=1, default=str)

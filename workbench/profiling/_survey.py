@@ -1,0 +1,52 @@
+"""The figures that a profile's checks share."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from workbench.frames import Frame
+from workbench.stats import correlation
+from workbench.stats._describe import Summary, summarize
+
+MOST_PAIRED_COLUMNS = 500
+MOST_RANKED_COLUMNS = 40
+
+# Ranks take half the memory of the values they rank. Beyond this much, they get a quarter of what
+# the table takes.
+_FREE_RANK_BYTES = 64 << 20
+
+
+@dataclass
+class Survey:
+    """A table, with its summaries and its correlations."""
+
+    frame: Frame
+    target: str | None
+    summaries: dict[str, Summary]
+    correlations: dict[str, pd.DataFrame]
+    notes: list[str]
+
+    def limited(self, names: list[str], most: int, work: str) -> list[str]:
+        """At most `most` of the columns, the target among them. The notes say if any are left out."""
+        if len(names) <= most:
+            return names
+        self.notes.append(
+            f"{work} covers only the first {most:,} of {len(names):,} columns that it could."
+        )
+        kept = set(sorted(names, key=lambda name: name != self.target)[:most])
+        return [name for name in names if name in kept]
+
+
+def survey(frame: Frame, target: str | None) -> Survey:
+    """Summarise every column, and correlate the numbers that vary."""
+    summaries = dict(zip(frame, summarize(list(frame._columns.values())), strict=True))
+    found = Survey(frame, target, summaries, {}, [])
+    varying = [n for n in frame if frame[n]._type.is_numeric and summaries[n].distinct > 1]
+    affordable = max(2, _FREE_RANK_BYTES // max(1, 4 * len(frame)), frame.shape[1] // 2)
+    limits = {"pearson": MOST_PAIRED_COLUMNS, "spearman": min(MOST_RANKED_COLUMNS, affordable)}
+    for method, most in limits.items():
+        names = found.limited(varying, most, f"{method.capitalize()} correlation")
+        found.correlations[method] = (
+            correlation(frame.select(names), method=method) if names else pd.DataFrame()
+        )
+    return found
