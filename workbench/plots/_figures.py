@@ -47,20 +47,20 @@ def _tidy(axes: "Axes") -> "Axes":
     return axes
 
 
-def _ticks(labels: Sequence[object], most: int) -> tuple[list[int], list[str]]:
+def _ticks(labels: Sequence[object], most: int, width: int = 28) -> tuple[list[int], list[str]]:
     places = list(range(0, len(labels), math.ceil(len(labels) / most) or 1))
-    return places, [_text(labels[place]) for place in places]
+    return places, [_text(labels[place], width) for place in places]
 
 
-def _label_bins(axes: "Axes", labels: Sequence[str], ends: tuple[str, str] | None) -> None:
+def _label_bins(
+    axes: "Axes", labels: Sequence[str], ends: tuple[str, str] | None, width: int = 14
+) -> None:
     if ends:
         axes.set_xticks(
             [-0.5, len(labels) - 0.5 - (labels[-1] == "missing")], list(map(_text, ends))
         )
     else:
-        axes.set_xticks(
-            *_ticks([_text(label, 14) for label in labels], 16), rotation=35, ha="right"
-        )
+        axes.set_xticks(*_ticks(labels, 16, width), rotation=35, ha="right")
 
 
 def _draw_bins(axes: "Axes", bins: pd.DataFrame, ends: tuple[str, str] | None) -> None:
@@ -215,9 +215,8 @@ def plot(result: Any) -> "Figure":
         return _profile(result) if isinstance(result, Profile) else _comparison(result)
     result = getattr(result, "coefficient", result) if isinstance(result, tuple) else result
     tag = getattr(result, "attrs", {}).get(TAG)
-    is_whole = tag and isinstance(result, pd.Series) == (tag["kind"] == "ranking")
     try:
-        if is_whole:
+        if tag and isinstance(result, pd.Series) == (tag["kind"] == "ranking"):
             return _BY_KIND[tag["kind"]](result, tag["title"])
     except KeyError as error:
         raise InvalidTypeError(f"this result cannot be drawn without its column {error}") from None

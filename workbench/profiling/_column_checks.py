@@ -24,6 +24,10 @@ def _subject(names: list[str], one: str, many: str) -> str:
     return f"{listing(names)} {one if len(names) == 1 else many}"
 
 
+def _leave_out(names: list[str]) -> str:
+    return f"Leave {'it' if len(names) == 1 else 'them'} out"
+
+
 def constants(table: Survey) -> Iterator[Finding]:
     """Columns with one value. In a single row, every column has."""
     names = [
@@ -32,9 +36,12 @@ def constants(table: Survey) -> Iterator[Finding]:
     if names:
         message = f"{_subject(names, 'has', 'each have')} only one value."
         severity = 0.9 if table.target in names else 0.4
-        yield Finding(
-            "constant", names, message, "Leave it out; it can tell no rows apart.", severity
+        gaps = {name: rows for name in names if (rows := table.summaries[name].missing)}
+        action = _leave_out(names) + (
+            ", unless being missing means something." if gaps else "; no rows differ there."
         )
+        evidence = {"rows": len(table.frame), "missing": gaps}
+        yield Finding("constant", names, message, action, severity, evidence)
 
 
 def _is_identifier(name: str, column: Column, summary: Summary) -> bool:
@@ -73,8 +80,9 @@ def heavy_gaps(table: Survey) -> Iterator[Finding]:
             "missing",
             empty,
             f"{_subject(empty, 'is', 'are')} missing on every row.",
-            "Leave it out.",
+            f"{_leave_out(empty)}.",
             0.6,
+            {"share": dict.fromkeys(empty, 1.0)},
         )
     if heavy := {name: share for name, share in shares.items() if _HEAVY_GAPS <= share < 1}:
         extent = " to ".join(dict.fromkeys(percent(end(heavy.values())) for end in (min, max)))
@@ -87,7 +95,8 @@ def heavy_gaps(table: Survey) -> Iterator[Finding]:
             {"share": heavy},
         )
     if infinite := {name: s.infinite for name, s in table.summaries.items() if s.infinite}:
-        message = f"{_subject(list(infinite), 'has', 'have')} {counted(sum(infinite.values()), 'infinite value')}."
+        count = counted(sum(infinite.values()), "infinite value")
+        message = f"{_subject(list(infinite), 'has', 'have')} {count}."
         action = "Look for a division by zero, or treat them as missing."
         yield Finding("infinite", list(infinite), message, action, 0.6, {"rows": infinite})
 
@@ -120,7 +129,7 @@ def _sentinel(name: str, column: Column, summary: Summary) -> Finding | None:
 
 
 def shapes(table: Survey) -> Iterator[Finding]:
-    """Sentinels, else isolated outliers, else long tails: the most specific cause for each column."""
+    """Sentinels, else isolated outliers, else long tails: each column's most specific cause."""
     skewed = {}
     for name, summary in table.summaries.items():
         column = table.frame[name]
@@ -134,7 +143,8 @@ def shapes(table: Survey) -> Iterator[Finding]:
                 "outliers",
                 [name],
                 f"{quote(name)} has {counted(summary.isolated, 'value')} far from the rest, out to "
-                f"{figure(furthest)}; its middle half is from {figure(summary.q25)} to {figure(summary.q75)}.",
+                f"{figure(furthest)}; its middle half is from {figure(summary.q25)} to "
+                f"{figure(summary.q75)}.",
                 "Check them for a wrong unit or a slip, and clip or drop those that are.",
                 0.5,
                 {"rows": summary.isolated, "furthest": furthest},
@@ -143,7 +153,8 @@ def shapes(table: Survey) -> Iterator[Finding]:
             skewed[name] = summary.skew
     if skewed:
         worst = figure(max(skewed.values(), key=abs), digits=2)
-        message = f"{_subject(list(skewed), 'has a long tail', 'have long tails')}, with skew up to {worst}."
+        subject = _subject(list(skewed), "has a long tail", "have long tails")
+        message = f"{subject}, with skew {'of' if len(skewed) == 1 else 'up to'} {worst}."
         action = "Prefer the median to the mean, and consider a logarithm or ranks."
         yield Finding("skew", list(skewed), message, action, 0.2, {"skew": skewed})
 

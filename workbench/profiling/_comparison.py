@@ -11,7 +11,7 @@ from workbench import _native as native
 from workbench._files import PathLike, write_text
 from workbench._wording import counted, figure, listing, percent, quote, suggestion
 from workbench.errors import ColumnNotFoundError, InvalidTypeError
-from workbench.frames import as_frame
+from workbench.frames import Column, as_frame
 from workbench.profiling._drift import Drift, Measured, measure
 from workbench.profiling._finding import Finding, as_json, ranked
 
@@ -30,6 +30,19 @@ def _spell(value: Any) -> str:
     return figure(value) if isinstance(value, float) else str(value)
 
 
+def _mismatch(name: str, first: Column, second: Column) -> Finding:
+    a, b = first.type, second.type
+    how = f"{a} in the first table and {b} in the second" if a != b else f"two kinds of {a}"
+    return Finding(
+        "schema",
+        [name],
+        f"{quote(name)} is {how}, so it was not compared.",
+        "Bring both to one type, with the same time zone if they hold times.",
+        0.95,
+        {"type_a": a, "type_b": b},
+    )
+
+
 def _drifts(name: str, found: Measured, rows: tuple[int, int], alpha: float) -> Iterator[Finding]:
     drift = found.drift
     shifted = drift.ks >= _LEAST_KS and drift.ks_p_value < alpha
@@ -43,12 +56,14 @@ def _drifts(name: str, found: Measured, rows: tuple[int, int], alpha: float) -> 
             "drift", [name], f"{quote(name)} has drifted: {figures}.", _ACTION, severity, evidence
         )
 
-    if drift.new_share > 3 * found.usual_new_share:
+    if drift.new_share > 3 * found.usual_new_share and found.new_p_value < _FALSE_ALARMS:
+        examples = listing(text[:40] for text in found.new_examples[:3])
         yield Finding(
             "drift",
             [name],
-            f"{quote(name)} has {counted(drift.new_categories, 'new value')}, such as "
-            f"{listing(text[:40] for text in found.new_examples[:3])}, on {percent(drift.new_share)} of its rows.",
+            f"{quote(name)} has {counted(drift.new_categories, 'new value')}, "
+            f"{'such as ' * (drift.new_categories > 3)}{examples}, "
+            f"on {percent(drift.new_share)} of its rows.",
             "Check for renamed or misspelt categories; a model will treat these as unseen.",
             0.4 + 0.4 * drift.new_share,
             {"new_categories": drift.new_categories, "share": drift.new_share},
@@ -61,7 +76,8 @@ def _drifts(name: str, found: Measured, rows: tuple[int, int], alpha: float) -> 
         yield Finding(
             "drift",
             [name],
-            f"{quote(name)} went from {percent(drift.missing_a)} to {percent(drift.missing_b)} missing.",
+            f"{quote(name)} went from {percent(drift.missing_a)} to "
+            f"{percent(drift.missing_b)} missing.",
             "Look for a source or a step that has started or stopped filling it.",
             0.5 + 0.4 * abs(change),
             {"missing_a": drift.missing_a, "missing_b": drift.missing_b},
@@ -79,18 +95,14 @@ class Comparison:
         for own, other, side in ((first, second, "first"), (second, first, "second")):
             if lone := [name for name in own if name not in other]:
                 message = f"Only the {side} table has {listing(lone)}."
-                findings.append(
-                    Finding("schema", lone, message, "Add, drop or rename the columns.", 0.95)
-                )
+                action = "Add, drop or rename the columns."
+                findings.append(Finding("schema", lone, message, action, 0.95, {"only_in": side}))
         with native.showing_progress("Comparing"):
             for name in (name for name in first if name in second):
                 try:
                     self._measured[name] = measure(first[name], second[name])
-                except InvalidTypeError as error:
-                    message = f"{quote(name)} is {first[name].type} in the first table and {second[name].type} in the second."
-                    findings.append(
-                        Finding("schema", [name], message, f"{str(error).capitalize()}.", 0.95)
-                    )
+                except InvalidTypeError:
+                    findings.append(_mismatch(name, first[name], second[name]))
         alpha = _FALSE_ALARMS / max(1, len(self._measured))
         for name, found in self._measured.items():
             findings += _drifts(name, found, self._rows, alpha)
@@ -142,7 +154,8 @@ class Comparison:
         return as_json("comparison", rows=self._rows, findings=self._findings, columns=self.columns)
 
     def __repr__(self) -> str:
-        return f"Comparison of {self._rows[0]:,} rows with {self._rows[1]:,}: {counted(len(self._findings), 'finding')}"
+        sizes = f"{counted(self._rows[0], 'row')} with {self._rows[1]:,}"
+        return f"Comparison of {sizes}: {counted(len(self._findings), 'finding')}"
 
     def _repr_html_(self) -> str:
         return str(_display.render("report", comparison=self, embedded=True))
@@ -155,6 +168,6 @@ def compare(a: Any, b: Any) -> Comparison:
     --------
     >>> penguins = wb.datasets.penguins().select(["island", "body_mass_g"])
     >>> wb.compare(penguins.head(150), penguins[150:270]).findings[0]
-    drift: "body_mass_g" has drifted: PSI ..., KS 0.81, median from 3700 to 5000.
+    drift: "body_mass_g" has drifted: PSI 3.93, KS 0.82, median from 3700 to 5000.
     """
     return Comparison(a, b)

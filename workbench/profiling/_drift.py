@@ -50,6 +50,8 @@ class Measured(NamedTuple):
     new_examples: list[Any]
     usual_new_share: float
     """The share of new values that the first table's own rare ones would lead one to expect."""
+    new_p_value: float
+    """The chance of so many rows with new values, were both tables drawn from one source."""
     medians: tuple[Any, Any]
 
 
@@ -82,7 +84,7 @@ def _stability(overlay: Overlay) -> tuple[float, float]:
 
 
 def _deciles(column: Column) -> Binning:
-    """Cut just above values that occur, so that a value which fills a decile gets a bin to itself."""
+    """Cut just above values that occur, so that one which fills a decile has its own bin."""
     stored = Column._wrap(column._handle)
     present = Frame({"x": stored}).drop_missing().sort("x")
     rows = (
@@ -108,6 +110,13 @@ def _distance(a: Column, b: Column) -> tuple[float, float]:
     return out[0], float(special.kolmogorov(out[0] * math.sqrt(n * m / max(1, n + m))))
 
 
+def _chance_of_new(rows: int, singles: int, share: float) -> float:
+    """Without drift, values that the first table has once or never split as all the rows do."""
+    from scipy import special
+
+    return float(special.betainc(rows, singles + 1, share)) if rows else 1.0
+
+
 def measure(first: Column, second: Column) -> Measured:
     """Raises if the two cannot be brought to one type."""
     if {first.type, second.type} == {"int", "float"}:
@@ -122,12 +131,14 @@ def measure(first: Column, second: Column) -> Measured:
         choose_binning(pooled, summary, categories=_PSI_CATEGORIES) if is_category else _deciles(a)
     )
 
-    new, usual = Frame({"value": []}).assign(count=0), 0.0
+    new, usual, chance = Frame({"value": []}).assign(count=0), 0.0, 1.0
     if pooled.type == "text":
         new = Frame({"value": b}).filter(~b.is_in(a)).value_counts("value")
         known = Frame({"value": a}).drop_missing().value_counts("value")
         # Good and Turing's estimate of the chance of an unseen value.
-        usual = (known["count"] == 1).sum() / max(1, len(a) - a.missing)
+        singles, n, m = (known["count"] == 1).sum(), len(a) - a.missing, len(b) - b.missing
+        usual = singles / max(1, n)
+        chance = _chance_of_new(new["count"].sum(), singles, m / max(1, n + m))
     drift = Drift(
         pooled.type,
         *((math.nan, math.nan) if is_category else _distance(a, b)),
@@ -139,4 +150,5 @@ def measure(first: Column, second: Column) -> Measured:
     )
     overlay = _overlay(pooled, is_second, choose_binning(pooled, summary))
     medians = (None, None) if is_category else (a.median(), b.median())
-    return Measured(drift, overlay, new.head(_SHOWN_CATEGORIES)["value"].to_list(), usual, medians)
+    examples = new.head(_SHOWN_CATEGORIES)["value"].to_list()
+    return Measured(drift, overlay, examples, usual, chance, medians)

@@ -27,11 +27,11 @@ class Survey:
     notes: list[str]
 
     def limited(self, names: list[str], most: int, work: str) -> list[str]:
-        """At most `most` of the columns, the target among them. The notes say if any are left out."""
+        """At most `most` columns, the target among them. The notes say if any are left out."""
         if len(names) <= most:
             return names
         self.notes.append(
-            f"{work} covers only the first {most:,} of {len(names):,} columns that it could."
+            f"{work} covers only the first {most:,} of {len(names):,} eligible columns."
         )
         kept = set(sorted(names, key=lambda name: name != self.target)[:most])
         return [name for name in names if name in kept]

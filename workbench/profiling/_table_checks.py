@@ -50,8 +50,8 @@ def shared_gaps(table: Survey) -> Iterator[Finding]:
         yield Finding(
             "missing",
             cluster,
-            f"{listing(cluster)} share their gaps: they are missing together on {counted(both, 'row')} "
-            f"({percent(both / rows)}).",
+            f"{listing(cluster)} share their gaps: they are missing together on "
+            f"{counted(both, 'row')} ({percent(both / rows)}).",
             "Look for one cause, such as a step that never happened for those rows.",
             0.35,
             {"rows": both},
@@ -61,10 +61,10 @@ def shared_gaps(table: Survey) -> Iterator[Finding]:
 def _count_repeats(frame: Frame, names: list[str]) -> int:
     """Most rows differ within a few columns, so the others are read only for those that do not."""
     keys = frame.select(names[:_FIRST_KEYS])
-    suspects = frame.join(keys.duplicates().distinct(), on=keys.columns, how="semi")
-    if any(keys[name].missing for name in keys):
-        suspects = frame
-    return int(suspects.is_duplicate().sum())
+    # A join never matches a missing key, whereas a copy of a row has the same gaps.
+    if not any(keys[name].missing for name in keys):
+        frame = frame.join(keys.duplicates().distinct(), on=keys.columns, how="semi")
+    return int(frame.is_duplicate().sum())
 
 
 def duplicate_rows(table: Survey) -> Iterator[Finding]:
@@ -86,7 +86,8 @@ def duplicate_rows(table: Survey) -> Iterator[Finding]:
             [],
             f"{counted(repeats, 'row')} ({percent(repeats / rows)}) "
             f"{'is an exact copy' if repeats == 1 else 'are exact copies'} of an earlier row.",
-            "Drop them with distinct() unless they are separate events; a copy on each side of a split inflates scores.",
+            "Drop them with distinct() unless they are separate events; a copy on each side of "
+            "a split inflates scores.",
             0.5 + min(0.25, 5 * repeats / rows),
             {"rows": repeats},
         )
@@ -147,7 +148,9 @@ def duplicate_columns(table: Survey) -> Iterator[Finding]:
             else "are the same categories under different labels"
         )
         kind = "duplicate_columns" if is_exact else "near_duplicates"
-        yield Finding(kind, names, f"{listing(names)} {what}.", action, 0.5 if is_exact else 0.3)
+        evidence = {"rows": len(table.frame), "distinct": table.summaries[names[0]].distinct}
+        severity = 0.5 if is_exact else 0.3
+        yield Finding(kind, names, f"{listing(names)} {what}.", action, severity, evidence)
     for method, least in _NEARLY_THE_SAME.items():
         matrix = abs(table.correlations[method])
         # With heavy gaps, two columns may share so few rows that any line fits them.
@@ -163,5 +166,8 @@ def duplicate_columns(table: Survey) -> Iterator[Finding]:
         for names in _clusters(matrix.loc[kept, kept] >= least):
             told.update(names[1:])
             weakest = float(matrix.loc[names, names].to_numpy().min())
-            message = f"{listing(names)} are nearly the same, with a {method.capitalize()} correlation of at least {math.floor(weakest * 1000) / 1000} in size."
+            message = (
+                f"{listing(names)} are nearly the same, with a {method.capitalize()} correlation "
+                f"of at least {math.floor(weakest * 1000) / 1000:g} in size."
+            )
             yield Finding("near_duplicates", names, message, action, 0.3, {method: weakest})

@@ -31,8 +31,9 @@ def imbalance(table: Survey, counts: Frame) -> Iterator[Finding]:
         yield Finding(
             "imbalance",
             [str(table.target)],
-            f"{quote(table.target)} is {quote(value)} on only {counted(rows, 'row')} ({percent(rows / total)}).",
-            "Judge a model by AUC or by each class's recall; accuracy will look good whatever it does.",
+            f"{quote(table.target)} is {quote(value)} on only {counted(rows, 'row')} "
+            f"({percent(rows / total)}).",
+            "Judge a model by AUC or by each class's recall; accuracy will flatter it.",
             0.6,
             {"class": value, "share": rows / total},
         )
