@@ -8,6 +8,8 @@ from workbench.errors import InvalidValueError
 from workbench.frames import read
 from workbench.profiling import compare, profile
 
+_SHOWN = 5
+
 
 def report(file: Path, target: str | None, against: Path | None, output: Path | None) -> None:
     """Profile a file or compare it with another, and print the findings that matter most."""
@@ -18,4 +20,11 @@ def report(file: Path, target: str | None, against: Path | None, output: Path | 
     frame = read(file)
     result = profile(frame, target=target) if against is None else compare(against, frame)
     result.to_html(path)
-    print(result, *frame.notes, *result.findings[:5], f"Wrote {path}", sep="\n")
+    print(result)
+    if against is not None:
+        print(f"The first table is {against} and the second is {file}.")
+    for line in (*frame.notes, *result.findings[:_SHOWN]):
+        print(line)
+    if (rest := len(result.findings) - _SHOWN) > 0:
+        print(f"and {rest:,} more in the report")
+    print(f"Wrote {path}")

@@ -52,7 +52,7 @@ def _facts(column: ColumnProfile) -> list[tuple[str, str]]:
     return facts + [(label, figure(value)) for label, value in figures.items()]
 
 
-def _sentence(column: ColumnProfile) -> str | None:
+def column_sentence(column: ColumnProfile) -> str | None:
     """For a column that an axis would say nothing about."""
     if column.summary.distinct > 1:
         return None
@@ -139,7 +139,7 @@ def column_scene(profile: Profile, name: str) -> Scene:
         "type": column.type,
         "isTarget": name == profile.target,
         "facts": _facts(column),
-        "sentence": _sentence(column),
+        "sentence": column_sentence(column),
         "hasAxis": False,
         "bars": [],
         "ends": ["", ""],

@@ -1,15 +1,16 @@
 """Results as matplotlib figures, made without pyplot so that nothing global changes."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from workbench._wording import counted
+from workbench._wording import MISSING_MARK, counted
 from workbench._wording import figure as spell
 from workbench.errors import InvalidTypeError
+from workbench.plots._columns import column_sentence
 from workbench.profiling import Comparison, Profile
 from workbench.stats._histogram import Bin
 from workbench.stats._results import TAG
@@ -52,32 +53,37 @@ def _ticks(labels: Sequence[object], most: int, width: int = 28) -> tuple[list[i
     return places, [_text(labels[place], width) for place in places]
 
 
-def _label_bins(
-    axes: "Axes", labels: Sequence[str], ends: tuple[str, str] | None, width: int = 14
-) -> None:
-    if ends:
+def _label_bins(axes: "Axes", labels: Sequence[str], ends: tuple[str, str] | None) -> None:
+    if ends and len(labels) > 1:
         axes.set_xticks(
             [-0.5, len(labels) - 0.5 - (labels[-1] == "missing")], list(map(_text, ends))
         )
     else:
-        axes.set_xticks(*_ticks(labels, 16, width), rotation=35, ha="right")
+        axes.set_xticks(*_ticks(labels, 16, 16), rotation=35, ha="right")
+
+
+def _colours(kinds: Iterable[str]) -> list[str]:
+    return [_AMBER if kind == "missing" else _GREY for kind in kinds] or [_GREY]
 
 
 def _draw_bins(axes: "Axes", bins: pd.DataFrame, ends: tuple[str, str] | None) -> None:
     places = np.arange(len(bins))
-    colours = [_AMBER if kind == "missing" else _GREY for kind in bins["kind"]]
-    _tidy(axes).bar(places, bins["count"], width=0.9, color=colours or _GREY)
+    _tidy(axes).bar(places, bins["count"], width=0.9, color=_colours(bins["kind"]))
     _label_bins(axes, list(bins.index), ends)
     if "target" in bins and bins["target"].notna().any():
         twin = _tidy(axes.twinx())
         twin.tick_params(labelcolor=_VIOLET)
         twin.vlines(places, bins["target_low"], bins["target_high"], color=_VIOLET, alpha=0.3, lw=3)
         twin.plot(places, bins["target"], "o", color=_VIOLET, markersize=2.5)
+        # A rate on an axis that hugs it would make a trifle look like a trend.
+        if bins["target"].dropna().between(0, 1).all():
+            twin.set_ylim(bottom=-0.03 * twin.get_ylim()[1])
 
 
 def _histogram(bins: pd.DataFrame, title: str) -> "Figure":
     figure = _new_figure(title, 8, 4)
     _draw_bins(figure.subplots(), bins, None)
+    figure.axes[0].set_ylabel("rows")
     return figure
 
 
@@ -89,19 +95,22 @@ def _grid(values: pd.DataFrame, title: str, **style: Any) -> "Figure":
     if values.empty:
         return figure
     cells = values.to_numpy(float)
+    axes.set(xlabel=_text(values.columns.name or ""), ylabel=_text(values.index.name or ""))
     figure.colorbar(axes.imshow(cells, aspect="auto", interpolation="nearest", **style), shrink=0.7)
     axes.set_xticks(*_ticks(list(values.columns), _MOST_LABELS), rotation=45, ha="right")
     axes.set_yticks(*_ticks(list(values.index), _MOST_LABELS))
     if "vmax" in style and max(height, width) <= _MOST_ANNOTATED:
         for (row, column), value in np.ndenumerate(cells):
-            text = "" if math.isnan(value) else f"{round(value, 2) + 0.0:.2f}"
+            text = MISSING_MARK if math.isnan(value) else f"{round(value, 2) + 0.0:.2f}"
             colour = "white" if abs(value) > 0.6 else "black"
             axes.text(column, row, text, ha="center", va="center", fontsize=7, color=colour)
     return figure
 
 
 def _density(counts: pd.DataFrame, title: str) -> "Figure":
-    return _grid(counts.where(counts > 0), title, cmap="Blues", norm="log", origin="lower")
+    # The scale starts below one row, which would otherwise be as white as none.
+    style = {"cmap": "Blues", "norm": "log", "vmin": 0.2, "origin": "lower"}
+    return _grid(counts.where(counts > 0), title, **style)
 
 
 def _first(title: str, shown: int, total: int) -> str:
@@ -167,28 +176,40 @@ def _panels(title: str, names: Sequence[str], draw: Callable[["Axes", str], None
     return figure
 
 
+def _say(axes: "Axes", sentence: str) -> None:
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, _text(sentence, 36), ha="center", va="center", color="grey")
+
+
 def _profile(profile: Profile) -> "Figure":
     def draw(axes: "Axes", name: str) -> None:
+        if sentence := column_sentence(profile._profiles[name]):
+            _say(axes, sentence)
+            return
         bins, ends = profile._profiles[name].histogram
         table = pd.DataFrame(bins, columns=list(Bin._fields)).set_index("label")
         _draw_bins(axes, table.rename(columns={"rows": "count"}), ends)
 
-    return _panels(repr(profile), list(profile._profiles), draw)
+    figure = _panels(repr(profile), list(profile._profiles), draw)
+    if profile._outcome:
+        key = f"Grey is rows, and violet the {_text(profile._outcome.label, 50)} with its 95% band."
+        figure.supxlabel(key, x=0.01, ha="left", fontsize=9)
+    return figure
 
 
 def _comparison(comparison: Comparison) -> "Figure":
     def draw(axes: "Axes", name: str) -> None:
-        labels, _, first, second, ends = comparison._measured[name].overlay
+        labels, kinds, first, second, ends = comparison._measured[name].overlay
         places = range(len(labels))
-        _tidy(axes).bar(places, np.divide(first, sum(first)), 0.9, color=_GREY, label="first")
-        axes.bar(places, np.divide(second, sum(second)), 0.4, color=_ACCENT, label="second")
+        _tidy(axes).bar(places, np.divide(first, sum(first)), 0.9, color=_colours(kinds))
+        axes.bar(places, np.divide(second, sum(second)), 0.4, color=_ACCENT)
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
         _label_bins(axes, labels, ends)
 
     figure = _panels(repr(comparison), comparison._by_drift(), draw)
     if figure.axes:
-        figure.legend(
-            *figure.axes[0].get_legend_handles_labels(), loc="upper right", ncols=2, frameon=False
-        )
+        key = "Grey is the first table, with its gaps in amber, and blue the second."
+        figure.supxlabel(key, x=0.01, ha="left", fontsize=9)
     return figure
 
 

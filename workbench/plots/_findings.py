@@ -43,6 +43,8 @@ def overlay_scene(comparison: Comparison, name: str) -> Scene:
     bars = [
         {
             "kind": kind,
+            "label": label[:80] or '""',
+            "shares": f"{percent(a)} → {percent(b)}",
             "a": round(100 * a / tallest, 1),
             "b": round(100 * b / tallest, 1),
             "tip": f"{label[:80]}: {percent(a)} of the first, {percent(b)} of the second",
@@ -55,6 +57,9 @@ def overlay_scene(comparison: Comparison, name: str) -> Scene:
         else ("KS", figure(drift.ks, digits=2))
     )
     facts = [("PSI", figure(drift.psi, digits=2)), other]
-    facts += [("Missing, first", percent(drift.missing_a)), ("second", percent(drift.missing_b))]
-    ends = overlay.ends or (overlay.labels[0][:40], overlay.labels[-1][:40])
+    facts += [
+        ("Missing, first", percent(drift.missing_a)),
+        ("Missing, second", percent(drift.missing_b)),
+    ]
+    ends = overlay.ends if len(bars) > 1 else None
     return {"name": name, "type": drift.type, "bars": bars, "ends": ends, "facts": facts}

@@ -44,7 +44,8 @@ def constants(table: Survey) -> Iterator[Finding]:
         yield Finding("constant", names, message, action, severity, evidence)
 
 
-def _is_identifier(name: str, column: Column, summary: Summary) -> bool:
+def is_identifier(name: str, column: Column, summary: Summary) -> bool:
+    """Whether nearly every value is different, in the way that keys are."""
     if summary.count < _FEWEST_IDENTIFIED_ROWS or summary.distinct < 0.99 * summary.count:
         return False
     if column.type not in ("int", "float"):
@@ -57,7 +58,7 @@ def _is_identifier(name: str, column: Column, summary: Summary) -> bool:
 def identifiers(table: Survey) -> Iterator[Finding]:
     """Text, or a run of whole numbers, that differs on nearly every row."""
     for name, summary in table.summaries.items():
-        if name != table.target and _is_identifier(name, table.frame[name], summary):
+        if name != table.target and is_identifier(name, table.frame[name], summary):
             yield Finding(
                 "identifier",
                 [name],
@@ -212,7 +213,7 @@ def texts(table: Survey) -> Iterator[Finding]:
         if column.type != "text" or summary.count == 0:
             continue
         finding = _stored_as_text(name, column, summary)
-        if finding is None and not _is_identifier(name, column, summary):
+        if finding is None and not is_identifier(name, column, summary):
             finding = _spelling_variants(name, column, summary)
         if finding:
             yield finding

@@ -4,13 +4,19 @@ import dataclasses
 import datetime
 import json
 import math
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from workbench._wording import listing
+
 JSON_VERSION = 1
+
+_FOLDED_KINDS = ("identifier", "outliers", "sentinel", "spelling", "stored_as_text")
+_MOST_ALIKE = 5
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,25 @@ class Finding:
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
     """The gravest first."""
     return sorted(findings, key=lambda finding: -finding.severity)
+
+
+def folded(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """A fault that many columns have, each on its own, is told once, by its first case."""
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[finding.kind, finding.action].append(finding)
+    for (kind, _), group in groups.items():
+        if kind not in _FOLDED_KINDS or len(group) <= _MOST_ALIKE:
+            yield from group
+            continue
+        evidence = {finding.columns[0]: finding.evidence for finding in group}
+        names = list(evidence)
+        yield dataclasses.replace(
+            group[0],
+            columns=names,
+            message=f"{group[0].message} Likewise {listing(names[1:])}.",
+            evidence={"by_column": evidence},
+        )
 
 
 def _plain(value: Any) -> Any:

@@ -12,7 +12,7 @@ from workbench._wording import counted, quote
 from workbench.frames import Column, as_frame
 from workbench.frames._preview import cells
 from workbench.profiling import _column_checks, _table_checks
-from workbench.profiling._finding import Finding, as_json, ranked
+from workbench.profiling._finding import Finding, as_json, folded, ranked
 from workbench.profiling._survey import survey
 from workbench.profiling._target_checks import about_target
 from workbench.stats import mutual_info
@@ -87,7 +87,7 @@ class Profile:
         self._shape = frame.shape
         self._columns = tabulate(frame._columns, list(found.summaries.values()))
         self._correlations = found.correlations
-        self._findings = ranked(findings)
+        self._findings = ranked(folded(findings))
         self._notes = [*frame.notes, *found.notes]
 
     @property

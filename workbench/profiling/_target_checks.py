@@ -6,9 +6,11 @@ import pandas as pd
 
 from workbench._wording import counted, percent, quote
 from workbench.frames import Column, Frame, factorize
+from workbench.profiling._column_checks import is_identifier
 from workbench.profiling._finding import Finding
 from workbench.profiling._survey import Survey
 from workbench.stats import association
+from workbench.stats._describe import Summary
 from workbench.stats._mutual_info import by_bins
 from workbench.stats._tasks import infer_task
 
@@ -76,6 +78,11 @@ def _evidence(
     )
 
 
+def _counts_rows(name: str, column: Column, summary: Summary) -> bool:
+    is_number = column.type in ("int", "float") and is_identifier(name, column, summary)
+    return is_number and pd.Index(column.to_numpy()).is_monotonic_increasing
+
+
 def about_target(table: Survey, ranking: "pd.Series[float]") -> Iterator[Finding]:
     """Only the columns that rank high are examined for leaks."""
     name = str(table.target)
@@ -91,7 +98,19 @@ def about_target(table: Survey, ranking: "pd.Series[float]") -> Iterator[Finding
         return
     entropy = by_bins([target], target, corrected=False)[0]
     for other, score in ranking[ranking > entropy / 4].items():
-        if found := _evidence(table.frame[str(other)], target, classes, score, entropy):
+        column = table.frame[str(other)]
+        if not (found := _evidence(column, target, classes, score, entropy)):
+            continue
+        if _counts_rows(str(other), column, table.summaries[str(other)]):
+            yield Finding(
+                "sorted",
+                [name],
+                f"The rows are in order of {quote(name)}, so {quote(other)} would predict it.",
+                "Shuffle the rows before splitting them by position.",
+                0.5,
+                {"strength": found[1]},
+            )
+        else:
             yield Finding(
                 "leak",
                 [str(other)],
