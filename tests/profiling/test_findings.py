@@ -50,6 +50,8 @@ PLANTED = {
     "-999": ("sentinel", {"x": T.x.mask(ROW < 30, -999)}, ["x"], {"value": -999, "rows": 30}),
     "9999": ("sentinel", {"n": T.n.mask(ROW < 5, 9999)}, ["n"], {"value": 9999, "rows": 5}),
     "-1": ("sentinel", {"n": (T.n + 18).mask(ROW < 50, -1)}, ["n"], {"value": -1, "rows": 50}),
+    "flag": ("sentinel", {"n": (T.n % 2).mask(ROW < 9, -999)}, ["n"], {"rows": 9}),
+    "measurements": ("stored_as_text", {"x": T.x.astype(str)}, ["x"], {"type": "float"}),
     "outliers": ("outliers", {"x": T.x.mask(ROW < 2, 5000)}, ["x"], {"furthest": 5000}),
     "skew": ("skew", {"x": np.exp((T.x - 50) / 5)}, ["x"], {}),
     "numbers": ("stored_as_text", {"n": T.n.astype(str)}, ["n"], {"type": "int"}),
@@ -99,6 +101,17 @@ def test_duplicate_rows():
     table = T.assign(x=T.x.mask(ROW % 100 == 0))
     (finding,) = found(pd.concat([table, table.head(25)]), "duplicate_rows")
     assert finding.evidence == {"rows": 25}
+
+
+def test_duplicate_rows_in_a_narrow_table():
+    table = T[["x", "n"]]
+    (finding,) = found(pd.concat([table, table.head(10)]), "duplicate_rows")
+    assert finding.evidence == {"rows": 10}
+
+
+def test_a_column_can_leak_through_its_gaps():
+    (finding,) = found(T.assign(x=T.x.where(T.y)), "leak", "y")
+    assert "removes 100% of the uncertainty" in finding.message
 
 
 def test_rows_that_repeat_by_chance_are_not_duplicates():

@@ -44,12 +44,19 @@ def constants(table: Survey) -> Iterator[Finding]:
         yield Finding("constant", names, message, action, severity, evidence)
 
 
+def _hidden_type(text: Column) -> str | None:
+    """The type that every value of a text column reads as, if there is one."""
+    readings = (reading.values for reading in Interpreter(text._operand).infer())
+    return next((values.type.name for values in readings if not values.is_blank), None)
+
+
 def is_identifier(name: str, column: Column, summary: Summary) -> bool:
     """Whether nearly every value is different, in the way that keys are."""
     if summary.count < _FEWEST_IDENTIFIED_ROWS or summary.distinct < 0.99 * summary.count:
         return False
     if column.type not in ("int", "float"):
-        return column.type == "text"
+        # Measurements and times are all different too, and are reported as stored as text.
+        return column.type == "text" and _hidden_type(column) in (None, "int")
     is_dense = summary.distinct - 1 <= summary.max - summary.min < 1.5 * summary.distinct
     looks_like_one = is_dense or _NAMES_A_KEY.search(name) is not None
     return looks_like_one and (column.type == "int" or (column % 1).max() == 0)
@@ -105,7 +112,9 @@ def heavy_gaps(table: Survey) -> Iterator[Finding]:
 def _sentinel(name: str, column: Column, summary: Summary) -> Finding | None:
     """A telltale value at one end, repeated, and far from the rest or the only negative."""
     for value in (summary.min, summary.max):
-        if summary.distinct < 4 or not _SENTINEL.fullmatch(f"{value:.12g}"):
+        if summary.distinct < (3 if abs(value) >= 99 else 4) or not _SENTINEL.fullmatch(
+            f"{value:.12g}"
+        ):
             continue
         rest = column.where(column != value)
         rows, low, high = rest.missing - column.missing, rest.min(), rest.max()
@@ -161,9 +170,7 @@ def shapes(table: Survey) -> Iterator[Finding]:
 
 
 def _stored_as_text(name: str, column: Column, summary: Summary) -> Finding | None:
-    readings = [r for r in Interpreter(column._operand).infer() if not r.values.is_blank]
-    if readings:
-        kind = readings[0].values.type.name
+    if kind := _hidden_type(column):
         noun = {"bool": "booleans", "datetime": "dates"}.get(kind, "numbers")
         message = f"{quote(name)} holds {noun} stored as text."
         return Finding(

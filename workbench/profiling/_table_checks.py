@@ -14,11 +14,13 @@ from workbench.frames import Column, Frame
 from workbench.profiling._finding import Finding
 from workbench.profiling._survey import MOST_PAIRED_COLUMNS, Survey
 from workbench.stats import missing_together
+from workbench.stats._describe import Summary
 
 _NEARLY_THE_SAME = {"pearson": 0.995, "spearman": 0.999}
 _SHARED_GAPS = 0.9
 _FEWEST_PAIRED_ROWS = 20
 _FIRST_KEYS = 3
+_FEW_COPIES = 3
 
 
 def _clusters(is_linked: pd.DataFrame) -> Iterator[list[str]]:
@@ -67,16 +69,22 @@ def _count_repeats(frame: Frame, names: list[str]) -> int:
     return int(frame.is_duplicate().sum())
 
 
+def _agreement(summary: Summary, rows: int) -> float:
+    """The most often that two rows can agree in a column."""
+    commonest = max(summary.top_count, summary.missing)
+    if commonest > _FEW_COPIES:
+        # Generous on purpose: gaps and defaults tend to fall on the same rows in several columns.
+        return commonest / rows
+    return (rows - summary.distinct - bool(summary.missing)) * commonest / rows**2
+
+
 def duplicate_rows(table: Survey) -> Iterator[Finding]:
     """Whole rows that repeat, far more often than columns with so few values would make them."""
     rows = len(table.frame)
     summaries = table.summaries
     if any(summary.distinct + bool(summary.missing) == rows for summary in summaries.values()):
         return
-    # Two rows agree in a column at most as often as its commonest value occurs.
-    by_chance = (
-        rows**2 / 2 * math.prod(max(s.top_count, s.missing) / rows for s in summaries.values())
-    )
+    by_chance = rows**2 / 2 * math.prod(_agreement(s, rows) for s in summaries.values())
     names = sorted(
         summaries, key=lambda name: (summaries[name].missing > 0, -summaries[name].distinct)
     )

@@ -72,7 +72,7 @@ def _evidence(
     chance = by_bins([column], target, corrected=False)[0] - score
     share = float(score / (entropy - chance)) if chance < 0.8 * entropy else 0
     return (
-        (f"it leaves only {percent(max(0, round(1 - share, 6)))} of the uncertainty", share)
+        (f"it removes {percent(min(1, round(share, 6)))} of the uncertainty", share)
         if share >= _GIVEN_AWAY
         else None
     )
