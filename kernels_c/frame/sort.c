@@ -29,6 +29,13 @@ static inline run advance(run items, int64_t count) {
     return (run){items.keys + count, items.rows ? items.rows + count : NULL};
 }
 
+static inline void put(run to, int64_t place, uint64_t key, uint32_t row) {
+    to.keys[place] = key;
+    if (to.rows) {
+        to.rows[place] = row;
+    }
+}
+
 static void copy(run to, run from, int64_t count) {
     if (to.keys != from.keys) {
         memcpy(to.keys, from.keys, (size_t)count * sizeof *to.keys);
@@ -38,23 +45,29 @@ static void copy(run to, run from, int64_t count) {
     }
 }
 
-/* `to` may be `from`. */
+/* `to` may be `from`. Most keys are at most one place out, so that step takes no branch: the
+ * greater of the new key and the last goes to the end, and the lesser is inserted. */
 static void insertion_sort(run to, run from, int64_t count) {
-    for (int64_t index = 0; index < count; index++) {
+    if (count == 0) {
+        return;
+    }
+    uint64_t last_key = from.keys[0];
+    uint32_t last_row = from.rows ? from.rows[0] : 0;
+    for (int64_t index = 1; index < count; index++) {
         uint64_t key = from.keys[index];
         uint32_t row = from.rows ? from.rows[index] : 0;
-        int64_t place = index;
+        uint64_t in_order = -(uint64_t)(last_key <= key);
+        uint64_t key_swap = (key ^ last_key) & in_order;
+        uint32_t row_swap = (row ^ last_row) & (uint32_t)in_order;
+        key ^= key_swap, last_key ^= key_swap;
+        row ^= row_swap, last_row ^= row_swap;
+        int64_t place = index - 1;
         for (; place > 0 && to.keys[place - 1] > key; place--) {
-            to.keys[place] = to.keys[place - 1];
-            if (to.rows) {
-                to.rows[place] = to.rows[place - 1];
-            }
+            put(to, place, to.keys[place - 1], to.rows ? to.rows[place - 1] : 0);
         }
-        to.keys[place] = key;
-        if (to.rows) {
-            to.rows[place] = row;
-        }
+        put(to, place, key, row);
     }
+    put(to, count - 1, last_key, last_row);
 }
 
 static inline int bit_width(uint64_t value) {
@@ -94,9 +107,14 @@ static wb_status sort_run(run items, run spare, run result, int64_t count, int64
     }
     uint64_t low = UINT64_MAX;
     uint64_t high = 0;
-    for (int64_t index = 0; index < count; index++) {
-        low = items.keys[index] < low ? items.keys[index] : low;
-        high = items.keys[index] > high ? items.keys[index] : high;
+    /* Taking keys in pairs halves the chains of dependent comparisons. */
+    for (int64_t index = 0; index <= count / 2; index++) {
+        uint64_t a = items.keys[index];
+        uint64_t b = items.keys[count - 1 - index];
+        uint64_t lesser = a < b ? a : b;
+        uint64_t greater = a ^ b ^ lesser;
+        low = lesser < low ? lesser : low;
+        high = greater > high ? greater : high;
     }
     if (low == high) {
         copy(result, items, count);
@@ -128,9 +146,13 @@ static wb_status sort_run(run items, run spare, run result, int64_t count, int64
     for (int64_t index = 0; index < count; index++) {
         uint64_t key = items.keys[index];
         int64_t place = ends[(key - low) >> shift]++;
-        spare.keys[place] = key;
-        if (items.rows) {
-            spare.rows[place] = items.rows[index];
+        put(spare, place, key, items.rows ? items.rows[index] : 0);
+        /* The processor follows only a few streams of writes by itself. */
+        if (count > CACHED_RUN) {
+            __builtin_prefetch(spare.keys + wb_min(place + 16, count), 1);
+            if (items.rows) {
+                __builtin_prefetch(spare.rows + wb_min(place + 32, count), 1);
+            }
         }
     }
 
@@ -171,15 +193,22 @@ static wb_status sort_with_scratch(run items, run spare, run result, int64_t cou
     return sort_run(items, spare, result, count, ends, call);
 }
 
-wb_status wb_keys_sort(uint64_t *keys, uint32_t *rows, int64_t count, wb_call *call) {
+wb_status wb_keys_sort_with(uint64_t *keys, uint32_t *rows, int64_t count, uint64_t *space,
+                            wb_call *call) {
     WB_SCRATCH(scratch);
     run items = {keys, rows};
-    run spare = {0};
-    if (count > SHORT_RUN) {
-        WB_TAKE(spare.keys, &scratch, count, call);
-    }
+    run spare = {space, NULL};
     if (count > SHORT_RUN && rows) {
         WB_TAKE(spare.rows, &scratch, count, call);
     }
     return sort_with_scratch(items, spare, items, count, call);
+}
+
+wb_status wb_keys_sort(uint64_t *keys, uint32_t *rows, int64_t count, wb_call *call) {
+    WB_SCRATCH(scratch);
+    uint64_t *space = NULL;
+    if (count > SHORT_RUN) {
+        WB_TAKE(space, &scratch, count, call);
+    }
+    return wb_keys_sort_with(keys, rows, count, space, call);
 }

@@ -112,18 +112,22 @@ static wb_status tally_by_sorting(const wb_column *column, wb_tally *out, wb_cal
         }
         present += wb_column_has(column, row);
     }
-    WB_TRY(wb_keys_sort(keys, rows, present, call));
-
     int64_t *counts;
-    int64_t size = 0;
     WB_TAKE(counts, &out->memory, present, call);
+    WB_TRY(wb_keys_sort_with(keys, rows, present, (uint64_t *)counts, call));
+
+    int64_t size = 0;
+    int64_t run = 0;
+    uint64_t previous = 0;
     for (int64_t index = 0; index < present; index++) {
-        if (size == 0 || keys[index] != keys[size - 1]) {
-            keys[size] = keys[index];
-            counts[size++] = 0;
-        }
-        counts[size - 1]++;
+        uint64_t key = keys[index];
+        bool is_new = index == 0 || key != previous;
+        size += is_new;
+        run = is_new ? 1 : run + 1;
+        keys[size - 1] = previous = key;
+        counts[size - 1] = run;
         if (rows) {
+            __builtin_prefetch(out->codes + rows[wb_min(index + 32, present - 1)], 1);
             out->codes[rows[index]] = (uint32_t)(size - 1);
         }
     }

@@ -1,12 +1,8 @@
 #include "frame/tally.h"
 #include "runtime/accuracy.h"
 #include "runtime/pool.h"
+#include "stats/moments.h"
 #include "wb_stats.h"
-
-enum {
-    /* Terms added plainly before their sum is carried into a compensated one. */
-    SUM_BLOCK = 32
-};
 
 /* The finite part of a tally. Values are measured from `origin`, which is zero except for integers
  * so large that floats could not tell them apart. */
@@ -45,31 +41,40 @@ static void fill_quantiles(const distribution *values, wb_summary *out) {
     }
 }
 
+/* Fills a block with scaled values and their rows. Returns its length, padded with no weight. */
+static int64_t load(const distribution *values, int64_t start, double scale, double *restrict block,
+                    double *restrict weights) {
+    int64_t count = wb_min(WB_MOMENT_BLOCK, values->size - start);
+    for (int64_t index = 0; index < count; index++) {
+        block[index] = value_at(values, start + index) * scale;
+    }
+    for (int64_t index = 0; index < count; index++) {
+        weights[index] = values->size == values->rows ? 1 : (double)values->counts[start + index];
+    }
+    for (; count % WB_MOMENT_LANES; count++) {
+        block[count] = weights[count] = 0;
+    }
+    return count;
+}
+
 /* The corrected two-pass method (Chan, Golub and LeVeque, 1983): powers are summed around the
  * rounded mean, then moved to the exact one. Skew and kurtosis are the G1 and G2 of Joanes and
  * Gill (1998). */
 static void fill_moments(const distribution *values, wb_summary *out) {
     double n = (double)values->rows;
     double scale = wb_unit_scale(value_at(values, 0), value_at(values, values->size - 1));
+    const wb_moment_loops *loops = WB_DISPATCH(wb_moments);
+    double block[WB_MOMENT_BLOCK];
+    double weights[WB_MOMENT_BLOCK];
     wb_sum total = {0};
-    for (int64_t index = 0; index < values->size; index++) {
-        wb_sum_add(&total, value_at(values, index) * scale * (double)values->counts[index]);
+    for (int64_t start = 0; start < values->size; start += WB_MOMENT_BLOCK) {
+        loops->add_values(block, weights, load(values, start, scale, block, weights), &total);
     }
     double center = values->size == 1 ? value_at(values, 0) * scale : wb_sum_total(total) / n;
     wb_sum powers[4] = {0};
-    for (int64_t start = 0; start < values->size; start += SUM_BLOCK) {
-        double block[4] = {0};
-        for (int64_t index = start; index < wb_min(values->size, start + SUM_BLOCK); index++) {
-            double deviation = value_at(values, index) * scale - center;
-            double term = (double)values->counts[index];
-            for (int power = 0; power < 4; power++) {
-                term *= deviation;
-                block[power] += term;
-            }
-        }
-        for (int power = 0; power < 4; power++) {
-            wb_sum_add(&powers[power], block[power]);
-        }
+    for (int64_t start = 0; start < values->size; start += WB_MOMENT_BLOCK) {
+        int64_t count = load(values, start, scale, block, weights);
+        loops->add_powers(block, weights, count, center, powers);
     }
     double shift = wb_sum_total(powers[0]) / n;
     double squares = wb_sum_total(powers[1]) / n;
@@ -124,18 +129,28 @@ static void fill_lengths(const wb_column *column, const wb_tally *tally, wb_summ
     out->mean_length = total / (double)out->count;
 }
 
-static void fill_counts(const wb_column *column, const wb_tally *tally, wb_summary *out) {
-    int64_t top = 0;
-    for (int64_t value = 0; value < tally->size; value++) {
-        out->count += tally->counts[value];
-        top = wb_tally_is_commoner(column, tally, value, top) ? value : top;
-    }
-    out->top_count = tally->counts[top];
-    for (int64_t row = 0; row < column->length && out->top_row < 0; row++) {
-        if (wb_column_key(column, row) == tally->keys[top] && wb_column_has(column, row)) {
-            out->top_row = row;
+static int64_t first_row_of(const wb_column *column, uint64_t key) {
+    for (int64_t row = 0; row < column->length; row++) {
+        if (wb_column_key(column, row) == key && wb_column_has(column, row)) {
+            return row;
         }
     }
+    return -1;
+}
+
+static void fill_counts(const wb_column *column, const wb_tally *tally, wb_summary *out) {
+    int64_t top = 0;
+    /* Numbers come in order, so only text can win on a tie. */
+    int64_t margin = column->storage != WB_TEXT;
+    for (int64_t value = 1; value < tally->size; value++) {
+        if (tally->counts[value] >= tally->counts[top] + margin &&
+            wb_tally_is_commoner(column, tally, value, top)) {
+            top = value;
+        }
+    }
+    out->count = column->length - column->missing;
+    out->top_count = tally->counts[top];
+    out->top_row = first_row_of(column, tally->keys[top]);
     uint64_t zero = column->storage == WB_FLOAT ? wb_key_from_float(0) : wb_key_from_integer(0);
     int64_t place = wb_keys_rank(tally->keys, tally->size, zero) - 1;
     if (column->storage != WB_TEXT && place >= 0 && tally->keys[place] == zero) {

@@ -15,6 +15,7 @@ enum {
     LINE_STRIDE = LINE_ROWS + WB_LINE_UNIT,
     SEGMENT_ROWS = 32 * LINE_ROWS,
     MAX_SEGMENTS = 32,
+    GLANCE_ROWS = 1 << 14,
 };
 
 /* A pair whose complete rows hold less of a variable's sum of squares than this lies far from that
@@ -36,6 +37,7 @@ typedef struct matrix_job {
     const wb_product_loops *loops;
     centering *centerings;
     double least_share;
+    bool glance; /* Whether a variable whose first rows vary, and are finite, is judged by them. */
     double *out;
 } matrix_job;
 
@@ -68,14 +70,20 @@ static wb_status survey_variable(void *context, int64_t index, int worker, wb_ca
     const matrix_job *job = context;
     const wb_variables *variables = job->variables;
     wb_survey found = {0, 0, INFINITY, -INFINITY};
-    for (int64_t start = 0; start < variables->length; start += WB_BLOCK_ROWS) {
-        int64_t count = wb_min(WB_BLOCK_ROWS, variables->length - start);
+    int64_t seen = 0;
+    while (seen < variables->length) {
+        int64_t count = wb_min(WB_BLOCK_ROWS, variables->length - seen);
         double block[WB_BLOCK_ROWS];
-        job->loops->survey(variables->load(variables->context, index, start, count, block), count,
+        job->loops->survey(variables->load(variables->context, index, seen, count, block), count,
                            &found);
+        seen += count;
+        if (job->glance && seen >= GLANCE_ROWS && found.count == (double)seen &&
+            found.low < found.high) {
+            break;
+        }
     }
     centering *out = &job->centerings[index];
-    *out = (centering){1, 0, found.count < (double)variables->length, !(found.low < found.high)};
+    *out = (centering){1, 0, found.count < (double)seen, !(found.low < found.high)};
     if (found.count > 0) {
         double mean =
             isfinite(found.sum) ? found.sum / found.count : found.low / 2 + found.high / 2;
@@ -110,10 +118,7 @@ static void load_group(const matrix_job *job, const group *members, int64_t star
         double *restrict values = lines + member * LINE_STRIDE;
         double *restrict squares = values + members->size * LINE_STRIDE;
         double *restrict mask = masks + members->mask_of[member] * LINE_STRIDE;
-        job->loops->center(raw, count, how.scale, how.shift, values);
-        for (int64_t row = 0; row < count; row++) {
-            squares[row] = values[row] * values[row];
-        }
+        job->loops->center(raw, count, how.scale, how.shift, how.has_gaps, values, squares);
         for (int64_t row = 0; how.has_gaps && row < count; row++) {
             mask[row] = raw[row] - raw[row] == 0 ? 1 : 0;
         }
@@ -176,8 +181,9 @@ static double correlate(const tile_job *tile, const int64_t members[2]) {
         double squares = table[(own->size + member) * other->mask_count];
         sums[side] = table[member * other->mask_count];
         variations[side] = squares - sums[side] * sums[side] / count;
-        /* The second test catches squares that have begun to underflow. */
-        settled &= variations[side] > tile->matrix->least_share * squares && squares > 0x1p-400;
+        /* Squares can leave the safe range on a pair's own rows, or beyond a glance. */
+        settled &= variations[side] > tile->matrix->least_share * squares && squares > 0x1p-400 &&
+                   squares < 0x1p400;
     }
     if (!settled) {
         return UNSETTLED;
@@ -229,10 +235,10 @@ static wb_status compute_tile(void *context, int64_t index, int worker, wb_call 
     return WB_OK;
 }
 
-static wb_status compute_matrix(const wb_variables *variables, double least_share, double *out,
-                                wb_call *call) {
+static wb_status compute_matrix(const wb_variables *variables, double least_share, bool glance,
+                                double *out, wb_call *call) {
     WB_SCRATCH(scratch);
-    matrix_job job = {variables, WB_DISPATCH(wb_products), NULL, least_share, out};
+    matrix_job job = {variables, WB_DISPATCH(wb_products), NULL, least_share, glance, out};
     WB_TAKE(job.centerings, &scratch, variables->count, call);
     WB_TRY(wb_pool_run(variables->count, survey_variable, &job, call));
     int64_t groups = wb_pieces(variables->count, GROUP_SIZE);
@@ -265,9 +271,9 @@ static wb_status settle_row(void *context, int64_t row, int worker, wb_call *cal
     for (int64_t column = 0; column < row; column++) {
         if (job->out[row * size + column] == UNSETTLED) {
             pair both = {job->variables, {row, column}};
-            wb_variables complete = {2, job->variables->length, load_complete_rows, &both};
+            wb_variables complete = {2, job->variables->length, load_complete_rows, &both, false};
             double small[4];
-            WB_TRY(compute_matrix(&complete, 0, small, call));
+            WB_TRY(compute_matrix(&complete, 0, false, small, call));
             double r = small[1] == UNSETTLED ? NAN : small[1];
             job->out[row * size + column] = job->out[column * size + row] = r;
         }
@@ -276,7 +282,15 @@ static wb_status settle_row(void *context, int64_t row, int worker, wb_call *cal
 }
 
 wb_status wb_pearson_matrix(const wb_variables *variables, double *out, wb_call *call) {
-    WB_TRY(compute_matrix(variables, LEAST_VARIANCE_SHARE, out, call));
+    /* A glance saves a pass over memory. What it overlooks leaves pairs unsettled. */
+    bool glance = variables->complete && variables->length > GLANCE_ROWS;
+    WB_TRY(compute_matrix(variables, LEAST_VARIANCE_SHARE, glance, out, call));
+    for (int64_t at = 0; glance && at < variables->count * variables->count; at++) {
+        if (out[at] == UNSETTLED) {
+            glance = false;
+            WB_TRY(compute_matrix(variables, LEAST_VARIANCE_SHARE, glance, out, call));
+        }
+    }
     matrix_job job = {.variables = variables, .out = out};
     return wb_pool_run(variables->count, settle_row, &job, call);
 }
@@ -298,6 +312,9 @@ static const double *load_column(const void *context, int64_t variable, int64_t 
 wb_status wb_stats_pearson(const wb_column *const *columns, int64_t count, double *out,
                            wb_call *call) {
     WB_TRY(wb_correlation_check(columns, count, call));
-    wb_variables variables = {count, count ? columns[0]->length : 0, load_column, columns};
+    wb_variables variables = {count, count ? columns[0]->length : 0, load_column, columns, true};
+    for (int64_t index = 0; index < count; index++) {
+        variables.complete &= columns[index]->missing == 0;
+    }
     return wb_pearson_matrix(&variables, out, call);
 }

@@ -10,6 +10,7 @@ typedef struct wb_variables {
     const double *(*load)(const void *context, int64_t variable, int64_t start, int64_t count,
                           double *block);
     const void *context;
+    bool complete; /* A hint that no value is missing. Infinities may still turn up. */
 } wb_variables;
 
 /* Fills the `count` by `count` matrix, each entry from the rows on which both are finite. */

@@ -24,8 +24,9 @@ typedef struct wb_lines {
 typedef struct wb_product_loops {
     /* Adds `count` values to `survey`. */
     void (*survey)(const double *values, int64_t count, wb_survey *survey);
-    /* Writes `value * scale - shift`, or zero where the value is not finite. */
-    void (*center)(const double *values, int64_t count, double scale, double shift, double *out);
+    /* Writes `value * scale - shift` and its square; with `gaps`, zero where that is not finite. */
+    void (*center)(const double *values, int64_t count, double scale, double shift, bool gaps,
+                   double *out, double *squares);
     /* Adds the dot product of line i of `a` and line j of `b` to `out[i * out_stride + j]`. With
      * `lower`, entries above the diagonal may be skipped. */
     void (*add_dots)(wb_lines a, wb_lines b, int64_t length, bool lower, double *out,

@@ -49,11 +49,17 @@ static void survey(const double *values, int64_t count, wb_survey *out) {
     }
 }
 
-static void center(const double *values, int64_t count, double scale, double shift,
-                   double *restrict out) {
+static void center(const double *values, int64_t count, double scale, double shift, bool gaps,
+                   double *restrict out, double *restrict squares) {
+    /* A tile reads more columns at once than the processor follows by itself. */
+    for (int64_t index = 0; index < count; index += 8) {
+        __builtin_prefetch((const void *)((uintptr_t)(values + index) + (size_t)count * 8), 0, 2);
+    }
     for (int64_t index = 0; index < count; index++) {
         double centered = values[index] * scale - shift;
-        out[index] = centered - centered == 0 ? centered : 0;
+        centered = !gaps || centered - centered == 0 ? centered : 0;
+        out[index] = centered;
+        squares[index] = centered * centered;
     }
 }
 

@@ -15,10 +15,16 @@ typedef struct spearman_job {
     double *out;
 } spearman_job;
 
-/* Twice the average rank, give or take a constant; correlation minds neither. */
+/* The average rank, give or take a factor and a constant; correlation minds neither. */
 static const double *load_ranks(const void *context, int64_t variable, int64_t start, int64_t count,
                                 double *block) {
     const wb_ranking ranks = ((const wb_ranking *)context)[variable];
+    if (!ranks.rows_before && ranks.gap_count == 0) {
+        for (int64_t row = 0; row < count; row++) {
+            block[row] = ranks.group_of[start + row];
+        }
+        return block;
+    }
     for (int64_t row = 0; row < count; row++) {
         int64_t group = ranks.group_of[start + row];
         block[row] = group == ranks.groups ? NAN
@@ -91,7 +97,10 @@ wb_status wb_stats_spearman(const wb_column *const *columns, int64_t count, doub
                             wb_call *call) {
     WB_RANKINGS(rankings);
     WB_TRY(wb_rankings_make(columns, count, &rankings, call));
-    wb_variables ranks = {count, rankings.length, load_ranks, rankings.columns};
+    wb_variables ranks = {count, rankings.length, load_ranks, rankings.columns, true};
+    for (int64_t index = 0; index < count; index++) {
+        ranks.complete &= rankings.columns[index].gap_count == 0;
+    }
     WB_TRY(wb_pearson_matrix(&ranks, out, call));
     spearman_job job = {count, rankings.length, rankings.columns, out};
     return wb_pool_run(count, correct_row, &job, call);

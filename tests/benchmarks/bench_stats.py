@@ -63,13 +63,14 @@ def polars_spearman():
 
 
 for size, load in {"flights": tables.flights_numbers, "wide": tables.wide}.items():
-    repeats = 5 if size == "flights" else 3
+    cells, repeats = (336_776 * 14, 5) if size == "flights" else (1_000_000 * 50, 3)
+    options = {"repeats": repeats, "input_bytes": 8 * cells}
     describers = {OURS: our_describe, "pandas": pandas_describe, "Polars": polars_describe}
     Workload(
         f"describe-{size}",
         "moments, exact quantiles and distinct counts",
         {name: partial(prepare, load) for name, prepare in describers.items()},
-        repeats=repeats,
+        **options,
     )
     for method, name, peer in [
         ("pearson", "NumPy", numpy_pearson),
@@ -81,4 +82,4 @@ for size, load in {"flights": tables.flights_numbers, "wide": tables.wide}.items
         }
         # Only pandas handles the gaps in flights pair by pair.
         others = {name: peer} if size == "wide" else {}
-        Workload(f"{method}-{size}", "the whole matrix", contenders | others, repeats=repeats)
+        Workload(f"{method}-{size}", "the whole matrix", contenders | others, **options)

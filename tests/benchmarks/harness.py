@@ -6,9 +6,14 @@ import os
 import platform
 import re
 import statistics
+import sys
 import time
+import timeit
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -31,6 +36,8 @@ class Workload:
     contenders: dict[str, Callable]
     tolerance: float = 1e-9
     repeats: int = 5
+    input_bytes: int = 0
+    """If given, our time is also shown as a multiple of one pass over that much memory."""
 
     def __post_init__(self):
         WORKLOADS.append(self)
@@ -41,15 +48,25 @@ def describe_machine():
 
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    packages = ("numpy", "pandas", "polars", "pyarrow", "scikit-learn", "torch")
+    packages = ("numpy", "pandas", "polars", "pyarrow", "scikit-learn", "skrub", "torch")
     lines = [
         f"{model[1] if model else platform.machine()}, {runtime.threads()} threads, "
-        f"{runtime.instruction_set()}",
+        f"{runtime.instruction_set()}, {memory_bandwidth() / 1e9:.0f} GB/s from memory",
         ", ".join(f"{name} {metadata.version(name)}" for name in packages),
     ]
     if forced := [name for name in os.environ if name.startswith("OPENBLAS_")]:
         lines.append(f"{' and '.join(forced)} may slow the peers; unset them to compare fairly")
     return "\n".join(lines)
+
+
+@cache
+def memory_bandwidth():
+    """The bytes a second that all cores together read from memory, by NumPy's integer `max`."""
+    cores = len(psutil.Process().cpu_affinity()) if sys.platform == "linux" else os.cpu_count()
+    parts = np.array_split(np.ones(100_000_000, np.int64), cores)
+    with ThreadPoolExecutor(cores) as pool:
+        seconds = min(timeit.repeat(lambda: list(pool.map(np.max, parts)), number=1, repeat=7))
+    return sum(part.nbytes for part in parts) / seconds
 
 
 def _peak_since_reset():
@@ -78,14 +95,16 @@ def _serve(prepare, connection):
         gc.collect()
 
 
-def _take_turns(workload):
+def _take_turns(workload, cleanup):
     context = multiprocessing.get_context("spawn")
     pipes, processes = {}, []
     for name, prepare in workload.contenders.items():
         pipes[name], theirs = context.Pipe()
-        processes.append(context.Process(target=_serve, args=(prepare, theirs), daemon=True))
+        # Not a daemon, which may not start workers of its own. It ends when its pipe closes.
+        processes.append(context.Process(target=_serve, args=(prepare, theirs)))
         processes[-1].start()
         theirs.close()
+        cleanup.callback(pipes[name].close)
         pipes[name].recv()
     rounds = {name: [] for name in pipes}
     for repeat in range(workload.repeats):
@@ -101,7 +120,8 @@ def _take_turns(workload):
 
 
 def measure(workload):
-    rounds = _take_turns(workload)
+    with ExitStack() as cleanup:
+        rounds = _take_turns(workload, cleanup)
     print(f"\n{workload.name}: {workload.title}")
     best = {}
     for name, results in rounds.items():
@@ -119,4 +139,7 @@ def measure(workload):
             f"median {1000 * statistics.median(times):8.1f} ms   peak +{extras[0] / 1e6:5.0f} MB"
         )
     ours = best.pop(OURS)
-    print("  " + ", ".join(f"{seconds / ours:.2f}x {name}" for name, seconds in best.items()))
+    ratios = [f"{seconds / ours:.2f}x {name}" for name, seconds in best.items()]
+    if workload.input_bytes:
+        ratios.append(f"{ours * memory_bandwidth() / workload.input_bytes:.1f} passes over memory")
+    print("  " + ", ".join(ratios))

@@ -128,3 +128,16 @@ def test_ctrl_c_interrupts_a_long_call(python):
             print("interrupted", wb.tensor([1, 2]).sum().item())
     """
     assert python(code).stdout == "interrupted 3\n"
+
+
+@pytest.mark.parametrize(("setting", "is_shown"), [("1", True), ("0", False), ("", False)])
+def test_a_long_call_shows_progress_to_an_audience(python, setting, is_shown):
+    code = """if True:
+        from workbench._native import _calls, _progress
+        _progress.DELAY_SECONDS = 0
+        with _progress.showing_progress("Working"):
+            _calls._poll(1, 4)
+    """
+    result = python(code, WORKBENCH_PROGRESS=setting)
+    assert result.returncode == 0
+    assert ("Working  25%" in result.stderr) == is_shown

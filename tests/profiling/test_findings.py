@@ -272,3 +272,9 @@ def test_json_is_strict_and_versioned():
 def test_an_unknown_target():
     with pytest.raises(wb.errors.ColumnNotFoundError, match='did you mean "city"'):
         wb.profile(T, target="City")
+
+
+@pytest.mark.parametrize("kind", [bool, str])
+def test_a_copy_of_the_target_with_a_few_errors_is_still_a_leak(kind):
+    copy = (T.y ^ (np.arange(ROWS) % 200 == 0)).astype(kind)
+    assert [item.columns for item in found(T.assign(a=copy), "leak", "y")] == [["a"]]

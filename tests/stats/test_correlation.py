@@ -79,3 +79,15 @@ def test_only_numbers_and_booleans_take_part():
         ValueError, match='method must be "pearson", "spearman" or "kendall", not "person"'
     ):
         wb.stats.correlation(table, method="person")
+
+
+@pytest.mark.parametrize("surprise", [np.inf, -np.inf, 1e70, 1e200, -1e308])
+@pytest.mark.parametrize("start", ["varied", "flat", "tiny"])
+def test_late_rows_may_be_nothing_like_the_first(surprise, start):
+    x, y = np.random.default_rng(0).normal(size=(2, 50_000))
+    x[:30_000] *= {"varied": 1, "flat": 0, "tiny": 1e-200}[start]
+    y += x
+    x[-7] = surprise
+    kept = np.isfinite(x)
+    expected = np.corrcoef(x[kept] / abs(x[kept]).max(), y[kept])[0, 1]
+    assert pair(x, y) == pytest.approx(expected, abs=1e-12)

@@ -97,3 +97,27 @@ def test_nist(reference_data):
 def test_an_empty_table_is_one_clear_error(function, table):
     with pytest.raises(wb.errors.InvalidValueError, match=r"^the table is empty: it has no "):
         function(table)
+
+
+def test_zeros_outliers_top_values_lengths_and_ranges_equal_pandas(flights, flights_by_pandas):
+    ours = wb.stats.describe(flights)
+    for name, column in flights_by_pandas.items():
+        counts, row = column.value_counts(), ours.loc[name]
+        assert (row.top, row.top_count) == (
+            counts[counts == counts.max()].index.min(),
+            counts.max(),
+        )
+        if row.type in ("int", "float"):
+            low, high = column.quantile([0.25, 0.75])
+            inside = column.between(low - 1.5 * (high - low), high + 1.5 * (high - low))
+            assert (row.zeros, row.outliers) == ((column == 0).sum(), column.count() - inside.sum())
+        elif row.type == "text":
+            lengths = column.str.len().agg(["min", "mean", "max"]).tolist()
+            assert [row.min_length, row.mean_length, row.max_length] == pytest.approx(lengths)
+        elif row.type == "datetime":
+            assert (row.earliest, row.latest) == (column.min(), column.max())
+
+
+def test_text_length_counts_characters():
+    row = wb.stats.describe({"t": ["é😀", "", None]}).loc["t"]
+    assert (row.min_length, row.mean_length, row.max_length) == (0, 1, 2)

@@ -102,3 +102,17 @@ def test_target_rates_and_means_with_intervals(flights, flights_by_pandas):
     minutes = groups.get_group("LGA").air_time.dropna()
     interval = stats.norm.interval(0.95, minutes.mean(), minutes.sem())
     assert means.iloc[-3:].tolist() == pytest.approx([minutes.mean(), *interval], rel=1e-9)
+
+
+def test_two_dimensions_equal_numpy_on_given_edges():
+    x, y = np.random.default_rng(0).random((2, 5000))
+    across, down = [0, 0.1, 0.5, 1], [0, 0.7, 1]
+    ours = wb.stats.histogram2d({"x": x, "y": y}, "x", "y", x_edges=across, y_edges=down)
+    np.testing.assert_array_equal(ours, np.histogram2d(y, x, [down, across])[0])
+
+
+@pytest.mark.parametrize(("x", "y"), [("dep_delay", "tailnum"), ("time_hour", "late")])
+def test_the_margins_of_two_dimensions_are_the_histograms(flights, x, y):
+    grid = wb.stats.histogram2d(flights, x, y)
+    for name, margin in [(x, grid.sum()), (y, grid.sum(axis=1))]:
+        assert margin.to_dict() == wb.stats.histogram(flights, name)["count"].to_dict()

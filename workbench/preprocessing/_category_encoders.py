@@ -83,8 +83,10 @@ class OneHotEncoder(Encoder):
     Examples
     --------
     >>> encoder = wb.preprocessing.OneHotEncoder().fit({"colour": ["red", "blue"]})
-    >>> encoder.get_feature_names_out().tolist(), encoder.transform({"colour": ["blue", "teal"]}).tolist()
-    (['colour_blue', 'colour_red'], [[1.0, 0.0], [0.0, 0.0]])
+    >>> encoder.get_feature_names_out().tolist()
+    ['colour_blue', 'colour_red']
+    >>> encoder.transform({"colour": ["blue", "teal"]}).tolist()
+    [[1.0, 0.0], [0.0, 0.0]]
     """
 
     def __init__(
@@ -106,7 +108,8 @@ class OneHotEncoder(Encoder):
             is_common &= tally["count"].rank(ties="first", descending=True) <= room
         if is_common.sum() > MAX_ONE_HOT_COLUMNS:
             raise InvalidValueError(
-                f"{is_common.sum():,} categories would each need a column; set max_categories or min_frequency"
+                f"{is_common.sum():,} categories would each need a column; "
+                "set max_categories or min_frequency"
             )
         return _Flags(
             tally.filter(is_common)["value"], tally.filter(~is_common)["value"], column.missing > 0

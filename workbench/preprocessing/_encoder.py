@@ -29,6 +29,8 @@ def _as_table(X: Any) -> Frame:
     """The wording of these errors is that which scikit-learn's own checks look for."""
     if hasattr(X, "toarray"):
         raise InvalidTypeError("an encoder needs a dense table, not a sparse matrix")
+    if getattr(getattr(X, "dtype", None), "kind", None) == "c":
+        raise InvalidValueError("Complex data not supported")
     if len(shape := getattr(X, "shape", (1, 1))) != 2:
         raise InvalidValueError(f"Reshape your data: expected rows and columns, not shape {shape}")
     if shape[1] == 0:

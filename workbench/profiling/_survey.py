@@ -11,7 +11,7 @@ from workbench.stats._describe import Summary, summarize
 MOST_PAIRED_COLUMNS = 500
 MOST_RANKED_COLUMNS = 40
 
-# Ranks take half the memory of the values they rank. Beyond this much, they get a quarter of what
+# Ranks take half the memory of the values they rank. Beyond this much, they get a sixth of what
 # the table takes.
 _FREE_RANK_BYTES = 64 << 20
 
@@ -42,7 +42,7 @@ def survey(frame: Frame, target: str | None) -> Survey:
     summaries = dict(zip(frame, summarize(list(frame._columns.values())), strict=True))
     found = Survey(frame, target, summaries, {}, [])
     varying = [n for n in frame if frame[n]._type.is_numeric and summaries[n].distinct > 1]
-    affordable = max(2, _FREE_RANK_BYTES // max(1, 4 * len(frame)), frame.shape[1] // 2)
+    affordable = max(2, _FREE_RANK_BYTES // max(1, 4 * len(frame)), frame.shape[1] // 3)
     limits = {"pearson": MOST_PAIRED_COLUMNS, "spearman": min(MOST_RANKED_COLUMNS, affordable)}
     for method, most in limits.items():
         names = found.limited(varying, most, f"{method.capitalize()} correlation")

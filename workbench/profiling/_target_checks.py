@@ -19,6 +19,8 @@ _FEWEST_IN_CLASS = 5
 
 # A strong honest predictor, such as petal length for iris species, stays below these.
 _GIVEN_AWAY = 0.97
+_GIVEN_AWAY_OF_TWO = 0.9
+_SEPARATED = 0.99
 _PERFECT = 0.999
 
 # A class is rare with less than this much of an even share.
@@ -67,13 +69,13 @@ def _evidence(
         is_leak = strength >= _PERFECT and is_complete
         return (f"their association is {strength:.4f}", strength) if is_leak else None
     is_ordered = column.type != "text" and is_complete
-    if classes == 2 and is_ordered and (area := _separation(column, target)) >= _PERFECT:
+    if classes == 2 and is_ordered and (area := _separation(column, target)) >= _SEPARATED:
         return f"on its own it has an AUC of {area:.4f}", area
     chance = by_bins([column], target, corrected=False)[0] - score
     share = float(score / (entropy - chance)) if chance < 0.8 * entropy else 0
     return (
         (f"it removes {percent(min(1, round(share, 6)))} of the uncertainty", share)
-        if share >= _GIVEN_AWAY
+        if share >= (_GIVEN_AWAY_OF_TWO if classes == 2 else _GIVEN_AWAY)
         else None
     )
 

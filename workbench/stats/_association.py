@@ -25,8 +25,8 @@ def association(table: Any) -> pd.DataFrame:
 
     Each entry uses the rows on which both columns are present, so shared gaps are no association.
     Two columns of text or booleans get Cramér's V; one of them with a number or a time gets the
-    correlation ratio; and two numbers or times get the size of Spearman's correlation. The first two
-    are corrected for bias, so an identifier scores 0. A constant is NaN.
+    correlation ratio; and two numbers or times get the size of Spearman's correlation. The first
+    two are corrected for bias, so an identifier scores 0. A constant is NaN.
 
     Examples
     --------
@@ -48,7 +48,7 @@ def association(table: Any) -> pd.DataFrame:
 
 
 def missing_together(table: Any) -> pd.DataFrame:
-    """For the columns that have gaps: of the rows that lack either of two, the share that lack both.
+    """For each two columns with gaps: of the rows that lack either, the share that lack both.
 
     Examples
     --------

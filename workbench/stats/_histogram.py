@@ -74,7 +74,7 @@ def _interval(totals: Handle, is_rate: bool) -> tuple[float, float]:
 
 
 def count_bins(column: Column, binning: Binning, outcome: Outcome | None = None) -> Histogram:
-    """The histogram that the views draw. Overflow and missing bins appear only if they have rows."""
+    """The histogram that the views draw. Overflow and missing bins appear only with rows."""
     out = ffi.new("wb_bin[]", len(binning.places))
     target = outcome.values._handle if outcome else ffi.NULL
     native.call(lib.wb_stats_histogram, column._handle, binning.cuts._handle, target, out)

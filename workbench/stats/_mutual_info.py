@@ -76,8 +76,8 @@ def mutual_info(
         A column of any type.
     method : {"binned", "knn"}
         "binned" cuts numbers and times into bins of about equal count, with equal values together.
-        "knn" is the estimator of Kraskov and others, or of Ross against classes, on ranks. It counts
-        repeated values as such, and needs no correction for chance.
+        "knn" is the estimator of Kraskov and others, or of Ross against classes, on ranks. It
+        counts repeated values as such, and needs no correction for chance.
     corrected : bool
         Subtract what the column would score by chance, which is its exact mean score over all
         shuffles of the target. Without this, identifiers and rare categories win.
