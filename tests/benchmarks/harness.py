@@ -22,6 +22,7 @@ import psutil
 
 WORKLOADS = []
 OURS = "workbench"
+LONG_SECONDS = 8
 
 
 @dataclass
@@ -113,6 +114,10 @@ def _take_turns(workload, cleanup):
             time.sleep(0.15)
             pipe.send("answer" if repeat == 0 else "time")
             rounds[name].append(pipe.recv())
+            # A virtual machine can take back idle memory, which makes the next call pay for it.
+            if rounds[name][-1][0] < LONG_SECONDS:
+                pipe.send("time")
+                rounds[name].append(pipe.recv())
     for pipe, process in zip(pipes.values(), processes, strict=True):
         pipe.send(None)
         process.join()
