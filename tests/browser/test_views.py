@@ -62,3 +62,17 @@ wb.explore(wb.read(("Title\\nn;text\\n" + "-1;=1+1\\n" * 150_000).encode()))
         with page.expect_download() as download:
             page.get_by_role("button", name="Download CSV").click()
         assert download.value.path().read_text("utf-8-sig") == "n,text\n" + "-1,'=1+1\n" * 150_000
+
+
+def test_findings_show_in_the_explorer_and_in_a_displayed_profile(hosts, page):
+    cell = f"""
+import workbench as wb
+penguins = wb.datasets.penguins()
+table = penguins.assign(**{{{MARKUP!r}: penguins["species"]}})
+display(wb.explore(table, target="species"), wb.profile(table, target="species"))
+"""
+    with hosts("lab", cell):
+        page.get_by_role("tab", name="Findings").click()
+        expect(page.get_by_role("tabpanel", name="Findings")).to_contain_text(MARKUP)
+        expect(page.get_by_text('gives "species" away')).to_have_count(2)
+        assert page.locator(".wb img").count() == 0
