@@ -27,9 +27,8 @@ def spell(operand: Operand) -> pa.Array:
     kind = operand.type
     array = to_arrow(*operand)
     if kind.name == "duration":
-        return pa.array(
-            array.to_pandas().astype(str), pa.large_string(), mask=array.is_null().to_numpy(False)
-        )
+        spans = array.to_pandas().astype(str).to_numpy(object)
+        return pa.array(spans, pa.large_string(), mask=array.is_null().to_numpy(False))
     texts = array.cast(pa.large_string())
     if kind.name == "float":
         return pc.replace_substring_regex(texts, r"^(-?\d+)$", r"\1.0")

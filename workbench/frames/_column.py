@@ -40,7 +40,8 @@ def _arithmetic(symbol: str, code: int) -> tuple[_Operator, _Operator]:
 
 
 def _comparison(symbol: str, orderings: int) -> _Operator:
-    return _binary(_operands.for_comparison, symbol, lib.wb_column_compare, orderings)
+    rule = _operands.for_comparison if symbol in ("==", "!=") else _combining.for_ordering
+    return _binary(rule, symbol, lib.wb_column_compare, orderings)
 
 
 def _logic(symbol: str, code: int) -> _Operator:
@@ -162,6 +163,8 @@ class Column:
         for bound, is_within in ((low, Column.__ge__), (high, Column.__le__)):
             if bound is not None:
                 result = result.where(is_within(result, bound).fill_missing(True), bound)
+                if self._type.is_ordered and self.type == "text":
+                    result = Column._wrap(result._handle, self._type)
         return result
 
     def bin(self, edges: int | Iterable[Any], *, labels: Sequence[str] | None = None) -> "Column":

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from workbench import _native as native
 from workbench._native import ffi, lib
-from workbench.errors import InvalidTypeError
-from workbench.frames._kernels import Operand, factorize, gather, pointers, run, span
-from workbench.frames._operands import for_comparison, in_unit, scalar
+from workbench._wording import quote
+from workbench.errors import InvalidTypeError, InvalidValueError
+from workbench.frames._kernels import Operand, factorize, gather, pointers, run, span, value_at
+from workbench.frames._operands import Prepared, for_comparison, in_unit, scalar
 from workbench.frames._types import FLOAT, INT, TICKS_PER_SECOND, DataType, new_handle
 from workbench.frames._values import from_values
 
@@ -96,10 +97,34 @@ def locate(operand: Operand, distinct: Operand) -> Operand:
     return group([distinct], [operand]).matches
 
 
+def _levels(kind: DataType) -> Operand:
+    return Operand(*from_values(kind.origin.categories, copy=False)[:2])
+
+
 def sort_key(operand: Operand) -> Operand:
     """Numbers that order as the values do: by code point, or as an ordered categorical says."""
-    if getattr(operand.type.origin, "ordered", False):
-        return locate(
-            operand, Operand(*from_values(operand.type.origin.categories, copy=False)[:2])
-        )
+    if operand.type.is_ordered:
+        return locate(operand, _levels(operand.type))
     return factorize(operand)[1] if operand.type.name == "text" else operand
+
+
+def for_ordering(symbol: str, left: Operand, right: Operand) -> Prepared:
+    """As `for_comparison`, but by position among the levels of an ordered categorical."""
+    plain = for_comparison(symbol, left, right)
+    kinds = [operand.type for operand in (left, right) if operand.type.is_ordered]
+    if not kinds:
+        return plain
+    if not kinds[0].has_origin_of(kinds[-1]):
+        raise InvalidTypeError("cannot order categoricals that have different levels")
+    levels = _levels(kinds[0])
+    positions = [locate(operand, levels).handle for operand in (left, right)]
+    for operand, found in zip((left, right), positions, strict=True):
+        if found.missing == operand.handle.missing:
+            continue
+        if operand.type.name != "text":
+            return plain
+        known = set(kinds[0].origin.categories) | {None}
+        values = (value_at(operand, row) for row in range(operand.handle.length))
+        stray = next((value for value in values if value not in known), None)
+        raise InvalidValueError(f"{quote(stray)} is not one of the ordered column's levels")
+    return positions[0], positions[1], None

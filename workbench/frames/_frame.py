@@ -181,7 +181,9 @@ class Frame:
             raise InvalidValueError(
                 f"descending needs one choice, or one for each of {len(keys)} keys"
             )
-        return self._take(_grouping.order(keys, directions * (len(keys) // len(directions))))
+        return self._take(
+            _grouping.order(keys, directions * (len(keys) // max(1, len(directions))))
+        )
 
     def distinct(self, by: Names | None = None) -> "Frame":
         """The first row of each combination of some columns, or of all. Missing equals missing."""
@@ -293,6 +295,9 @@ class Frame:
         value: str = "value",
     ) -> "Frame":
         """Turn `columns`, by default all but `keep`, into rows of a `name` and a `value`."""
+        for option, given in (("name", name), ("value", value)):
+            if not isinstance(given, str):
+                raise InvalidTypeError(f"{option} must be text, not {quote(given)}")
         kept = self._chosen(keep)
         melted = self.drop(kept)._columns if columns is None else self._chosen(columns)
         return self._like(_grouping.melt(kept, melted, name, value))

@@ -49,6 +49,8 @@ def join(
 ) -> Columns:
     """See `Frame.join`."""
     one_of("how", how, _KINDS)
+    if not isinstance(suffix, str):
+        raise InvalidTypeError(f"suffix must be text, not {quote(suffix)}")
     if not left_keys or len(left_keys) != len(right_keys):
         raise InvalidValueError("a join needs at least one key, and as many on each side")
     found = _match(right_keys, left_keys)

@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import pyarrow.compute as pc
+
 from workbench import _native as native
 from workbench._native import ffi, lib
+from workbench.frames._arrow import to_arrow
 from workbench.frames._kernels import Operand, run, value_at
 from workbench.frames._types import BY_STORAGE, DataType, new_handle
 
@@ -26,6 +29,7 @@ _ONLY_GAPS = {"NA", "NaN", "nan", "NULL", "null", "\\N", "#N/A", "<NA>"}
 _GROUP_MARKS = {".": (",", " ", "'"), ",": (".", " ", "'")}
 _DATE_LIKE = re.compile(r"\d[-/.]\d+[-/.]\d|[A-Za-z]{3}.*\d")
 _CODE_DIGITS = 9
+_IP_ADDRESS = r"^\s*((25[0-5]|2[0-4]\d|[01]?\d?\d)\.){3}(25[0-5]|2[0-4]\d|[01]?\d?\d)\s*$"
 
 
 class Reading(NamedTuple):
@@ -107,7 +111,7 @@ class Interpreter:
                 yield reading
 
     def _is_grouped_code(self, reading: Reading) -> bool:
-        """Telephone numbers and IP addresses come in threes too, but are all of one long length."""
+        """IP addresses come in threes too, as do telephone numbers, all of one long length."""
         is_bare = reading.values.type.name == "int" and not reading.sign
         if (
             self.accept_codes
@@ -116,6 +120,10 @@ class Interpreter:
             or reading.thousands not in (" ", ".")
         ):
             return False
+        if reading.thousands == ".":
+            texts = to_arrow(*self.column).filter(to_arrow(*reading.values).is_valid())
+            if pc.all(pc.match_substring_regex(texts, _IP_ADDRESS)).as_py():
+                return True
         rows = (
             run(lib.wb_groups_reduce, end, 0, reading.values.handle, ffi.NULL, 1)
             for end in (lib.WB_MIN, lib.WB_MAX)

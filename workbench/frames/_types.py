@@ -36,6 +36,11 @@ class DataType:
         return self.name in ("bool", "int", "float")
 
     @property
+    def is_ordered(self) -> bool:
+        """Whether it is a categorical whose levels have an order of their own."""
+        return bool(getattr(self.origin, "ordered", False))
+
+    @property
     def is_temporal(self) -> bool:
         """Whether it is a datetime or a duration."""
         return bool(self.unit)

@@ -4,10 +4,13 @@ import functools
 import operator
 from typing import NamedTuple
 
+import pyarrow.compute as pc
+
 from workbench import _native as native
 from workbench._native import Handle, ffi, lib
-from workbench._wording import counted, quote
+from workbench._wording import counted, listing, quote
 from workbench.errors import FileAccessError, OutOfMemoryError, ReadError
+from workbench.frames._arrow import levels_of
 from workbench.frames._column import Column, Columns, take_all
 from workbench.frames._kernels import value_at
 from workbench.frames._spellings import time_type
@@ -40,11 +43,22 @@ NULL_WORDS = (
     ".",
 )
 
+# Words for a gap that are often labels too.
+_LABEL_WORDS = ("none", "nil", "missing", "undefined", "-")
+
 
 class _Parsed(NamedTuple):
     columns: Columns
     reports: Handle
     outcome: Handle
+
+
+def _holds_symbols(column: Column) -> bool:
+    if column.type != "text" or column.missing == len(column):
+        return False
+    levels = levels_of(column._handle)
+    symbols = pc.match_substring_regex(levels, r"^[^\pL\pN]*$|^(NA|N/A|NULL|null|NaN|nan)$")
+    return bool(pc.all(symbols).as_py())
 
 
 class _Parser:
@@ -117,6 +131,31 @@ class _Parser:
                 self._refusals[name] = str(error), source.error(cause)
                 self._kinds[outcome.column] = lib.WB_CSV_TEXT
 
+    def keep_symbols(self, parsed: _Parsed, decimal: str) -> _Parsed:
+        """With "-" or "?" as a label in each column of symbols, such as "+" and "-"."""
+        signs = sum(1 << bit for bit, word in enumerate(self.guessed_words) if len(word) == 1)
+        columns = dict(parsed.columns)
+        erased = [
+            index
+            for index, column in enumerate(columns.values())
+            if parsed.reports[index].null_words & signs and _holds_symbols(column)
+        ]
+        if not erased:
+            return parsed
+        words = self.guessed_words
+        self.guessed_words = ()
+        kinds, self._kinds = self._kinds, [lib.WB_CSV_TEXT] * len(columns)
+        verbatim = self.parse(decimal).columns
+        self.guessed_words, self._kinds = words, kinds
+        for index in erased:
+            name, report = self._names[index], parsed.reports[index]
+            report.null_words &= ~signs
+            gaps = [word for bit, word in enumerate(words) if report.null_words >> bit & 1]
+            columns[name] = verbatim[name]
+            if gaps:
+                columns[name] = verbatim[name].where(~verbatim[name].is_in(gaps))
+        return parsed._replace(columns=columns)
+
     def misfit(self, name: str, row: int, text: str) -> ReadError:
         """The error for a value that is not of the type asked for, with its line if known."""
         cause, error = self._refusals[name]
@@ -151,9 +190,20 @@ def _spread_null_words(
     """A word that refining found among values is missing in the text columns too."""
     for name, column in columns.items():
         for word in sorted(words) if column.type == "text" and not options.type_of(name) else ():
-            if (is_word := columns[name] == word).max():
+            is_label = not any(map(str.isalnum, word)) and _holds_symbols(column)
+            if not is_label and (is_word := columns[name] == word).max():
                 columns[name] = columns[name].where(~is_word)
                 findings.null_words[word].append(name)
+
+
+def _warn_of_labels(columns: Columns, findings: Findings) -> None:
+    for word, names in findings.null_words.items():
+        texts = [name for name in names if columns[name].type == "text"]
+        if texts and word.casefold() in _LABEL_WORDS:
+            findings.warnings.append(
+                f"{quote(word)} in {listing(texts)} could be a label; it was read as missing, "
+                "as it is in other columns, so pass null_values= to settle it"
+            )
 
 
 def _drop_spacers(columns: Columns, bare_rows: int, notes: list[str]) -> Columns:
@@ -194,15 +244,15 @@ def read_csv(source: Source, options: ReadOptions) -> Contents:
     evidence = weigh(layout.body, len(layout.names))
     decimal = given or evidence.decimal
     parser = _Parser(source, dialect, options)
-    parsed = parser.parse(decimal or ".")
+    parsed = parser.keep_symbols(parser.parse(decimal or "."), decimal or ".")
     refiner = Refiner(parsed.columns, options, parser.misfit)
     if decimal is None and refiner.decimal == "," and dialect.delimiter != ",":
         # The first rows did not show it, and it changes what 1.234 means in the other columns.
         decimal = ","
-        parsed = parser.parse(decimal)
+        parsed = parser.keep_symbols(parser.parse(decimal), decimal)
         refiner = Refiner(parsed.columns, options, parser.misfit)
 
-    findings = Findings()
+    findings = Findings(warnings=list(layout.warnings))
     if decimal == "," and not given and options.types != "text":
         notes.append("The decimal mark is a comma; see decimal=.")
     if (
@@ -217,6 +267,8 @@ def read_csv(source: Source, options: ReadOptions) -> Contents:
     rarer_words = {w for w, names in users if not all(columns[n]._operand.is_blank for n in names)}
     _explain(parsed, columns, parser.guessed_words, findings)
     _spread_null_words(columns, rarer_words, options, findings)
+    if options.null_values is None:
+        _warn_of_labels(columns, findings)
 
     if parsed.outcome.short_rows and options.pad_rows is None:
         rows = counted(parsed.outcome.short_rows, "row")

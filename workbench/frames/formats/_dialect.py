@@ -15,6 +15,8 @@ _SAMPLE_BYTES = (1 << 17, 1 << 20, 1 << 24)
 _TAIL_BYTES = 1 << 16
 _TAIL_LINES = 100
 _LINE_END = re.compile(r"\r\n?|\n")
+_COMMENTS = re.compile(rb"(?:(#(?![0-9A-Za-z\x80-\xff])[^\r\n]*+)[\r\n]++)*+")
+_FEW_COMMENTS = 30
 
 
 @dataclass
@@ -38,6 +40,18 @@ def _skip_lines(source: Source, position: int, count: int) -> int:
         count -= len(ends)
         position += len(text) if count else ends[-1]
     return position
+
+
+def _skip_comments(source: Source, origin: int) -> tuple[int, Record | None]:
+    """Where the last of many comments begins, since it may be the header; and the first."""
+    if source.read(origin, 1) != b"#":
+        return origin, None
+    text = source.read(origin, _SAMPLE_BYTES[-1])
+    run = _COMMENTS.match(text)
+    lines = run[0].splitlines() if run else []
+    if not run or len(lines) <= _FEW_COMMENTS or text[run.end() : run.end() + 1] in (b"", b"#"):
+        return origin, None
+    return origin + run.start(1), Record([lines[0].decode()], origin, origin + len(lines[0]))
 
 
 def _read_start(source: Source, origin: int) -> str:
@@ -102,12 +116,18 @@ def sniff(source: Source, options: ReadOptions) -> Dialect:
     """The dialect of a UTF-8 source. Raises UnicodeError if its first rows are not UTF-8."""
     origin = len(codecs.BOM_UTF8) if source.read(0, 3) == codecs.BOM_UTF8 else 0
     origin = _skip_lines(source, origin, options.skip_rows or 0)
+    origin, comment = (
+        _skip_comments(source, origin) if options.skip_rows is None else (origin, None)
+    )
     text = _read_start(source, origin)
     declared = re.match(r'(?i)"?sep=(.)"?\1*(?:\r\n?|\n)', text)
     position = declared.end() if declared and is_delimiter(declared[1]) else 0
-    notes = []
+    notes: list[str] = []
+    warnings: list[str] = []
     delimiter = options.delimiter or (declared[1] if declared and position else None)
-    if delimiter is None and (delimiter := choose_delimiter(text, position)) not in (",", None):
+    if delimiter is None and (
+        delimiter := choose_delimiter(text, position, notes, warnings)
+    ) not in (",", None):
         notes.append(
             f"Fields are separated by {(NAMES | RARE_NAMES)[delimiter or ',']}; see delimiter=."
         )
@@ -118,7 +138,8 @@ def sniff(source: Source, options: ReadOptions) -> Dialect:
         raise source.error("it is empty" + " after skip_rows" * bool(options.skip_rows))
     source.check_width(max(len(record.fields) for record in records))
 
-    layout = find_layout(records, options, source.line_at)
+    layout = find_layout(records, options, source.line_at, comment)
+    layout.warnings += warnings
     notes += layout.notes
     end = _find_end(source, layout, delimiter, options, notes)
     padded = options.types != "text" and _is_padded(records)

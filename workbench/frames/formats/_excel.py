@@ -5,6 +5,7 @@ import re
 import zipfile
 from typing import Any
 
+from workbench._warnings import warn
 from workbench._wording import counted, listing, quote, suggestion
 from workbench.errors import WorkbenchError
 from workbench.frames._tables import Contents
@@ -16,6 +17,8 @@ from workbench.frames.formats._records import Record
 from workbench.frames.formats._source import Source, drain
 
 MAX_SHEET_CELLS = 100_000_000
+
+_UNSAVED_FORMULA = re.compile(rb"(</f>|<f\b[^<>]*/>)(<v ?/>|<v></v>)?</c>")
 
 
 def _extent(archive: zipfile.ZipFile, member: str) -> int:
@@ -29,6 +32,19 @@ def _extent(archive: zipfile.ZipFile, member: str) -> int:
             rows = max([rows, *map(int, numbers)])
     last = max((name.upper() for name in letters), key=lambda name: (len(name), name))
     return rows * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
+
+
+def _has_unsaved_formulas(archive: zipfile.ZipFile, member: str) -> bool:
+    """Programs that write formulas without working them out leave no value beside them."""
+    rest = b""
+    with archive.open(member) as stream:
+        for piece in drain(stream):
+            text, rest = rest + piece, piece[-256:]
+            for match in _UNSAVED_FORMULA.finditer(text):
+                # A formula whose result is empty text is marked as giving text.
+                if b't="str"' not in text[text.rfind(b"<c ", 0, match.start()) : match.start()]:
+                    return True
+    return False
 
 
 def _check_package(source: Source, archive: zipfile.ZipFile) -> None:
@@ -89,9 +105,15 @@ def read_excel(source: Source, options: ReadOptions) -> Contents:
     """One sheet's table."""
     allowed = ("sheet", "header", "skip_rows", "skip_footer", "null_values", "types")
     options.allow_only("a workbook", *allowed, "decimal", "date_order")
+    notes: list[str] = []
     if archive := open_zip(source):
         _check_package(source, archive)
-    notes: list[str] = []
+        sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
+        if any(_has_unsaved_formulas(archive, name) for name in sheets):
+            notes.append(
+                "The workbook has formulas with no saved value, which are read as missing; "
+                "save it from a spreadsheet to work them out."
+            )
     try:
         grid = _load(source, options.sheet, notes)
     except (WorkbenchError, KeyboardInterrupt):
@@ -113,12 +135,21 @@ def read_excel(source: Source, options: ReadOptions) -> Contents:
     layout = find_layout(
         [_as_record(rows[n], n) for n in numbers[:SAMPLE_ROWS]], options, lambda n: n + 1
     )
+    for message in layout.warnings:
+        warn(message)
     numbers = [number for number in numbers if number >= layout.begin]
     tail = [_as_record(rows[n], n) for n in numbers[-SAMPLE_ROWS:]]
     footer = count_footer(tail, len(used)) if options.skip_footer is None else 0
     notes += layout.notes + [footer_note(tail[-footer:])] * bool(footer) if tail else layout.notes
     last = numbers[-1] - (options.skip_footer or 0) if numbers else 0
     numbers = [number for number in numbers[: len(numbers) - footer] if number <= last]
+    if numbers and not (
+        len(used) > 1
+        and any(all(rows[n][index] != "" for n in numbers) for index in range(len(used)))
+    ):
+        # As in text, empty rows are gaps unless some column is filled on all the others.
+        numbers = list(range(layout.begin if len(used) == 1 else numbers[0], numbers[-1] + 1))
+        rows = {number: rows.get(number, [""] * len(used)) for number in numbers}
     if numbers and (blank := numbers[-1] - numbers[0] + 1 - len(numbers)):
         notes.append(f"Skipped {counted(blank, 'empty row')} inside the table.")
 

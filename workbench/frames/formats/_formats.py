@@ -4,6 +4,7 @@ import re
 from contextlib import ExitStack
 from typing import Any
 
+from workbench._warnings import warn
 from workbench.frames._tables import Contents
 from workbench.frames.formats._archives import is_packed, open_zip, unpack
 from workbench.frames.formats._columnar import read_arrow, read_parquet
@@ -40,8 +41,10 @@ def _read_any_text(source: Source, options: ReadOptions) -> Contents:
     except UnicodeError:
         if options.encoding:
             raise source.error(f"it is not {encoding} text; name the right encoding=") from None
-        encoding = legacy_encoding(source)
+        encoding, doubt = legacy_encoding(source)
         columns, notes = _read_text(source, options, encoding)
+        if doubt:
+            warn(doubt)
     if encoding not in ("utf-8", options.encoding):
         notes.insert(0, f"The text is not UTF-8, and was read as {encoding}; see encoding=.")
     return columns, notes

@@ -3,10 +3,11 @@
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from workbench._wording import listing, quote
+from workbench._wording import listing, quote, unique_names
 from workbench.frames._tables import Contents
 from workbench.frames.formats._cells import columns_from_cells
 from workbench.frames.formats._options import ReadOptions
@@ -21,19 +22,38 @@ _MAX_CELLS_PER_BYTE = 100
 _START = re.compile(
     rb'(\xef\xbb\xbf)?\s*(\[\s*([\[{]|\]\s*$|("|-?\d)[^\n]*\n?\s*[^\n]*(\]\s*$|,\s*\n))|\{\s*("[^\n]*?"\s*:|\}))'
 )
+_SCALAR = rb'(?:"(?:[^"\\\n]|\\.)*+"|-?\d[-+.\deE]*+|true|false|null|NaN)'
+_ITEMS = rb"(?:\xef\xbb\xbf)?\s*\[\s*(?:%s\s*,\s*)" % _SCALAR
+_ARRAY = re.compile(rb"%s*+(?:%s\s*\][ \t]*(?:[\r\n]\s*\[|\s*\Z)|[\[{])" % (_ITEMS, _SCALAR))
+_LONG_ARRAY = re.compile(rb'%s++(?:"(?:[^"\\\n]|\\.)*+["\\]?|[-+.\w]*)\s*\Z' % _ITEMS)
+_PREAMBLE = re.compile(rb"(?s)(?:\xef\xbb\xbf)?(?:\s*(?://[^\n]*\n|```[^\n]*\n|/\*.*?\*/))++")
 _NEXT_VALUE = re.compile(r"\S")
+
+_START_BYTES = 4096
+_ROW_KEYS = ("data", "records", "rows", "items", "results", "values")
+_SCHEMA_KEYS = ("columns", "fields", "schema", "headers")
+
+
+def _starts_json(start: bytes) -> bool:
+    is_cut = len(start) == _START_BYTES
+    return bool(_START.match(start) or _ARRAY.match(start) or (is_cut and _LONG_ARRAY.match(start)))
 
 
 def is_json(source: Source) -> bool:
     """A header such as ``[id],[name]`` starts with a bracket too, but is not JSON."""
-    return _START.match(source.read(0, 4096)) is not None
+    start = source.read(0, _START_BYTES)
+    if preamble := _PREAMBLE.match(start):
+        rest = source.read(preamble.end(), _START_BYTES)
+        if _starts_json(rest.partition(b"\n```")[0]):
+            raise source.error("line 1: JSON cannot have a comment or a Markdown fence; remove it")
+    return _starts_json(start)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     made = dict(pairs)
     if len(made) < len(pairs):
-        names = [name for name, _ in pairs]
-        raise ValueError(f"an object repeats the key {quote(max(made, key=names.count))}")
+        ((name, _),) = Counter(name for name, _ in pairs).most_common(1)
+        raise ValueError(f"an object repeats the key {quote(name)}")
     return made
 
 
@@ -109,28 +129,74 @@ def _is_table(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)
 
 
+def _note_others(document: dict[str, Any], used: list[str], path: str, notes: list[str]) -> None:
+    if others := [name for name in document if name not in used]:
+        notes.append(
+            f"The rows are those under {quote(path + used[0])}; {listing(others)} are left out."
+        )
+
+
+def _records_of_arrays(document: dict[str, Any], path: str, notes: list[str]) -> list[Any] | None:
+    """Rows as arrays, beside a list of their columns' names or descriptions."""
+    key = next((key for key in _ROW_KEYS if isinstance(document.get(key), list)), None)
+    schema = next((key for key in _SCHEMA_KEYS if isinstance(document.get(key), list)), None)
+    if key is None or schema is None:
+        return None
+    rows, index = document[key], document.get("index")
+    written = [
+        str(item.get("name", item.get("id", "")) if isinstance(item, dict) else item)
+        for item in document[schema]
+    ]
+    if not all(isinstance(row, list) and len(row) == len(written) for row in rows):
+        return None
+    used = [key, schema]
+    if isinstance(index, list) and len(index) == len(rows):
+        used.append("index")
+        if index != list(range(len(rows))):
+            rows = [[*row, label] for row, label in zip(rows, index, strict=True)]
+            written.append("index")
+            notes.append("The rows' labels are in the last column.")
+    names = unique_names(written)
+    if made := [name for name, text in zip(names, written, strict=True) if name != text]:
+        notes.append(f"Empty or repeated names became {listing(made)}.")
+    _note_others(document, used, path, notes)
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def _records_in_envelope(document: dict[str, Any], path: str, notes: list[str]) -> list[Any] | None:
+    """The records under a usual key, at any depth; or else the longest list of them."""
+    if (records := _records_of_arrays(document, path, notes)) is not None:
+        return records
+    tables = [key for key, value in document.items() if _is_table(value)]
+    usual = [key for key in tables if key in _ROW_KEYS]
+    inner = [key for key, value in document.items() if isinstance(value, dict)]
+    if not usual and path.count(".") < MAX_NESTING:
+        # Several objects side by side are more likely to be rows than envelopes.
+        for key in inner:
+            is_envelope = key in (*_ROW_KEYS, "result", "response") or (
+                len(inner) == 1 and not tables
+            )
+            if is_envelope and (
+                records := _records_in_envelope(document[key], f"{path}{key}.", notes)
+            ):
+                _note_others(document, [key], path, notes)
+                return records
+    if not tables:
+        return None
+    key = max(usual or tables, key=lambda name: (name not in _SCHEMA_KEYS, len(document[name])))
+    _note_others(document, [key], path, notes)
+    if path and len(document) == 1:
+        notes.append(f"The rows are those under {quote(path + key)}.")
+    return list(document[key])
+
+
 def _records_of_object(document: dict[str, Any], notes: list[str]) -> Iterable[Any]:
     """The shapes that pandas writes, and records in an envelope. Anything else is one record."""
+    if (records := _records_in_envelope(document, "", notes)) is not None:
+        return records
     values = list(document.values())
-    names, rows = document.get("columns"), document.get("data")
-    if (
-        isinstance(names, list)
-        and isinstance(rows, list)
-        and all(isinstance(r, list) and len(r) == len(names) for r in rows)
-    ):
-        return (dict(zip(map(str, names), row, strict=True)) for row in rows)
-    tables = [key for key, value in document.items() if _is_table(value)]
-    if (
-        not tables
-        and values
-        and all(isinstance(v, list) and len(v) == len(values[0]) for v in values)
-    ):
+    if values and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
         return (dict(zip(document, row, strict=True)) for row in zip(*values, strict=True))
-    if tables:
-        key = max(tables, key=lambda name: len(document[name]))
-        if others := [name for name in document if name != key]:
-            notes.append(f"The rows are those under {quote(key)}; {listing(others)} are left out.")
-        return list(document[key])
     if not values or not all(isinstance(value, dict) and value for value in values):
         return [document]
     if all(key.isdecimal() for key in values[0]) and all(

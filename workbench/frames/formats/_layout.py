@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median_high
 
@@ -25,10 +25,19 @@ _VALUE = re.compile(
 )
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _DATE = re.compile(r"(19|20)\d\d(-\d\d-\d\d)?|\d+/\d+/\d+")
-_REMARK = re.compile(
-    r"^([#*©†_=`~(\[]|-{3}|//|\d+\)|(?i:sources?|notes?|quelle|stand|fuente|fonte|copyright|end)\b)"
-    r"|:\s|[.:]$|\w\s+\S+\s+\S+\s+\S"
+_MARKER = re.compile(
+    r"[*†‡]+(\s|\w.*\s)|©|[#] |//|```|\+?[-_=]{3}|\(?\d\) |(?i:copyright\b"
+    r"|(data )?(sources?|(foot)?notes?|quellen?|stand|fuente|fonte)( \d+)?(\s*:|(?<=s)$|( \S+){4}))"
 )
+_REMARK = re.compile(r"^([#*†_=`~(\[]|(?i:end|sources?|notes?)\b)|:\s|:$|(\S+\s+){3}\S+\.$")
+_RULE = re.compile(r"[-=:+| ]*[-=][-=:+| ]*")
+_UNIT_NAME = (
+    r"(?:[kMGhdcmµμun]?(?:m|g|s|l|L|Hz|Pa|W|Wh|V|A|J|N|B|M|mol|bar|eV|S)|[KCFhdt]|(?i:sec|min|hrs?"
+    r"|(?:second|minute|hour|day|week|month|year|yr|volt|meter|metre|lb|unit|count|tonne)s?"
+    r"|deg(?:rees?)?[ _]?[CFKNE]?|rad|pp[mbt]|psi|psu|rpm|mph|kph|ft|in|mi|oz|ha|db|kcal|mmhg|ntu"
+    r"|percent|pct|usd|eur|gbp|chf|jpy|utc))(?:\^?-?\d|[²³])?"
+)
+_UNIT = re.compile(rf"[(\[].*[)\]]|[^\d<>]*[°%‰$€£¥Ω].*|(1/)?{_UNIT_NAME}([/*·. ]{_UNIT_NAME})*")
 
 
 def is_value(cell: str) -> bool:
@@ -38,6 +47,12 @@ def is_value(cell: str) -> bool:
 
 def _is_word(cell: str) -> bool:
     return bool(cell) and not is_value(cell) and not NULL_WORD.fullmatch(cell)
+
+
+def is_rule(record: Record) -> bool:
+    """Whether a row is a line drawn across the table, such as ``|---|---|``."""
+    is_drawn = all(map(_RULE.fullmatch, record.filled)) and not record.has_quotes
+    return is_drawn and any(len(cell) > 2 for cell in record.filled)
 
 
 def usual_width(records: Sequence[Record]) -> int:
@@ -54,6 +69,22 @@ def _value_columns(records: Sequence[Record], width: int) -> list[int]:
         if sum(map(is_value, cells)) > sum(map(_is_word, cells)):
             columns.append(index)
     return columns
+
+
+def _fits(record: Record, width: int, columns: Sequence[int]) -> bool:
+    """Whether a row has the table's width, and values but no words in its `columns` of values."""
+    cells = [record.cell(column) for column in columns]
+    return (
+        len(record.fields) == width and any(map(is_value, cells)) and not any(map(_is_word, cells))
+    )
+
+
+def _is_double_spaced(records: Sequence[Record], width: int) -> bool:
+    """Whether most rows have a blank line above them, so that one means nothing."""
+    gaps = [
+        b.begin > a.end for a, b in pairwise(records) if len(a.fields) == len(b.fields) == width
+    ]
+    return 2 * sum(gaps) > len(gaps)
 
 
 def _is_numbering(values: list[str]) -> bool:
@@ -74,6 +105,11 @@ def _names_values(records: Sequence[Record], index: int) -> bool:
         return False
     columns = _value_columns(records[index + 1 :], len(record.fields))
     return 2 * sum(_is_word(record.cell(column)) for column in columns) > len(columns)
+
+
+def is_header_of_values(records: Sequence[Record]) -> bool:
+    """Whether the first of these rows is plainly a header."""
+    return _names_values(records, 0)
 
 
 def _is_rising(record: Record) -> bool:
@@ -112,8 +148,24 @@ def _has_header(records: Sequence[Record]) -> bool:
     return _numbers_are_names(first, body, own)
 
 
+def _starts_table(above: Sequence[Record], below: Sequence[Record], is_parted: bool) -> bool:
+    """Whether `above` is a header and the first rows of the table that `below` goes on with."""
+    header, rows = above[0], above[1:]
+    width = usual_width(below)
+    if not rows or any(len(row.fields) != width for row in above):
+        return False
+    if any(map(is_value, header.filled)) or any(row.cell(0).endswith(":") for row in above):
+        return False
+    columns = _value_columns(below, width)
+    if 2 * sum(_fits(row, width, columns) for row in rows) >= len(rows):
+        return True
+    own = _value_columns(rows, width)
+    return not is_parted and all(_fits(row, width, own) for row in rows)
+
+
 def _ends_metadata(records: Sequence[Record], start: int, width: int) -> int | None:
     """The header below a block of prose or settings that is not plainly narrower than the table."""
+    is_spaced = _is_double_spaced(records[start:], width)
     for index in range(start + 1, min(len(records) - 1, start + _MOST_METADATA_ROWS)):
         record, above = records[index], records[start:index]
         previous = above[-1]
@@ -126,12 +178,15 @@ def _ends_metadata(records: Sequence[Record], start: int, width: int) -> int | N
         starts_rows = is_followed and any(map(is_value, records[index + 1].filled))
         if len(record.fields) < width - 1 or not starts_rows or not _names_values(records, index):
             continue
+        is_parted = record.begin > previous.end and not is_spaced
+        if _starts_table(above, records[index + 1 :], is_parted):
+            break
         widest = max((len(row.filled) for row in above if len(row.filled) <= width), default=0)
         is_keyed = all(_is_word(row.cell(0)) for row in above) and is_value(
             records[index + 1].cell(0)
         )
         signs = (
-            record.begin > previous.end,
+            is_parted,
             len(record.filled) > widest + (not above[0].cell(0)),
             len(previous.fields) != width == len(record.fields) and index > start + 1,
             is_keyed and any(row.cell(0).endswith(":") or is_value(row.cell(1)) for row in above),
@@ -143,17 +198,38 @@ def _ends_metadata(records: Sequence[Record], start: int, width: int) -> int | N
     return None
 
 
+def _count_comments(records: Sequence[Record], start: int, width: int) -> int:
+    """How many rows from `start` are comments. One with the table's width and types is not."""
+    end = start
+    while end < len(records) and records[end].cell(0).startswith(("#", "```")):
+        end += 1
+    if start == end or (end < len(records) and _names_values(records, end)):
+        return end - start
+    later = [record for record in records[len(records) // 2 :] if len(record.fields) == width]
+    columns = _value_columns(later, width)
+    is_usual = 2 * sum(record.cell(0).startswith("#") for record in later) >= len(later)
+
+    def is_data(record: Record) -> bool:
+        if columns:
+            return _fits(record, width, columns)
+        return is_usual and re.match(r"#\w", record.cell(0)) is not None
+
+    for index in range(start, end):
+        is_last = index + 1 == end or is_data(records[index + 1])
+        if len(records[index].fields) == width and (is_last or is_data(records[index])):
+            return index - start
+    return end - start
+
+
 def _count_titles(records: Sequence[Record]) -> int:
     width = usual_width(records)
     rows = [record for record in records if len(record.fields) == width]
     typical = median_high([len(record.filled) for record in rows[len(rows) // 2 :]] or [1])
     start = 0
-    for record, following in pairwise(records):
-        is_comment = record.cell(0).startswith(("#", "```")) and (
-            len(record.fields) != width
-            or following.cell(0).startswith("#")
-            or _names_values(records, start + 1)
-        )
+    comments = 0
+    for record in records[:-1]:
+        comments = comments - 1 if comments > 1 else _count_comments(records, start, width)
+        is_comment = comments > 0
         is_sparse = 2 * len(record.filled) <= typical or len(record.filled) == 1 < typical
         is_narrow = 2 * len(record.fields) <= width
         if not (is_comment or is_sparse or is_narrow) or (width == 1 and not is_comment):
@@ -188,9 +264,31 @@ def _is_units_row(records: Sequence[Record]) -> bool:
         return False
     row = records[1]
     columns = _value_columns(records[2:], len(records[0].fields))
-    units = sum(_is_word(row.cell(column)) for column in columns)
-    is_only_units = 0 < units == len(row.filled) < len(records[2].filled) - 1
-    return is_only_units or (units >= 2 and _names_values(records, 1))
+    words = [cell for column in columns if _is_word(cell := row.cell(column))]
+    is_unlabelled = not row.cell(0) and 0 not in columns and not re.search(r"[<>]", "".join(words))
+    if not is_unlabelled and 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) < len(words):
+        return False
+    is_only_units = 0 < len(words) == len(row.filled) < len(records[2].filled) - 1
+    return is_only_units or (len(words) >= 2 and _names_values(records, 1))
+
+
+def _resembles_rows(first: Record, body: Sequence[Record]) -> bool:
+    """Whether the numbers taken as names are years over years, or a count over its own numbers."""
+    rows = body[:_JUDGED_ROWS]
+    columns = _value_columns(rows, len(first.fields))
+    names = {first.cell(column) for column in columns}
+    below = {cell for row in rows for column in columns if is_value(cell := row.cell(column))}
+    are_years = all(len(cell) == 4 and "1700" <= cell <= "2200" for cell in names | below)
+    return bool(below) and (are_years or below <= names)
+
+
+def _absorb_rule(records: Sequence[Record]) -> tuple[Sequence[Record], int | None]:
+    """With the first rule under a full row made part of that row, and where that row begins."""
+    width = usual_width(records)
+    for index, (row, rule) in enumerate(pairwise(records[:_MOST_METADATA_ROWS])):
+        if len(row.fields) == width and is_rule(rule) and not is_rule(row):
+            return [*records[:index], replace(row, end=rule.end), *records[index + 2 :]], row.begin
+    return records, None
 
 
 @dataclass
@@ -203,6 +301,7 @@ class Layout:
     begin: int
     body: Sequence[Record]
     notes: list[str]
+    warnings: list[str]
 
     @property
     def unnamed(self) -> list[str]:
@@ -247,54 +346,95 @@ def _excerpt(record: Record) -> str:
 
 
 def find_layout(
-    records: Sequence[Record], options: ReadOptions, line_of: Callable[[int], int]
+    records: Sequence[Record],
+    options: ReadOptions,
+    line_of: Callable[[int], int],
+    comment: Record | None = None,
 ) -> Layout:
-    """The layout of a table whose first rows that are not blank are `records`."""
-    notes = []
-    if options.skip_rows is None and (titles := _count_titles(records)):
+    """The layout of a table whose first rows that are not blank are `records`.
+
+    `comment` is the first of any comments that were passed over to reach them.
+    """
+    notes, warnings = [], []
+    records, ruled = _absorb_rule(records) if options.header is None else (records, None)
+    titles = _count_titles(records) if options.skip_rows is None else 0
+    if titles or comment:
         lines = counted(line_of(records[titles].begin) - 1, "line")
         notes.append(
-            f"Skipped {lines} above the table, from {_excerpt(records[0])}; see skip_rows=."
+            f"Skipped {lines} above the table, from {_excerpt(comment or records[0])}; "
+            "see skip_rows=."
         )
-        records = records[titles:]
+        above, records = records[:titles], records[titles:]
+        width = len(records[0].fields)
+        columns = _value_columns(records[1:], width)
+        if above and all(_fits(row, width, columns) and row.cell(0)[:2] != "# " for row in above):
+            warnings.append(
+                f"the {lines} above {_excerpt(records[0])} could be settings or rows of the table; "
+                "they were skipped, so pass skip_rows= to settle it"
+            )
     first = records[0]
     if not (_has_header(records) if options.header is None else options.header):
         if options.header is None:
             notes.append("The first row looks like data, so the columns are numbered; see header=.")
         width = max(len(first.fields), usual_width(records))
-        return Layout(unique_names([""] * width), None, first.begin, records, notes)
+        return Layout(unique_names([""] * width), None, first.begin, records, notes, warnings)
+    if first.begin == ruled:
+        notes.append("Skipped a rule under the header; header=True keeps it.")
+    if options.header is None and any(map(is_value, first.filled[:64])):
+        notes.append(f"The first row, {_excerpt(first)}, has numbers for names; see header=.")
+        if _resembles_rows(first, records[1:]):
+            warnings.append(
+                f"the first row, {_excerpt(first)}, could be names or data; "
+                "it was read as names, so pass header= to settle it"
+            )
     skipped = 1 + (options.header is None and options.types != "text" and _is_units_row(records))
     if skipped == 2:
         notes.append(f"Skipped a row of units, {_excerpt(records[1])}; header=True keeps it.")
     written = _fit_names(first, records[skipped:], notes)
     return Layout(
-        unique_names(written), written, records[skipped - 1].end, records[skipped:], notes
+        unique_names(written), written, records[skipped - 1].end, records[skipped:], notes, warnings
     )
+
+
+def _gaps(record: Record) -> tuple[bool, ...]:
+    return tuple(map(bool, record.cells))
 
 
 def count_footer(records: Sequence[Record], width: int) -> int:
     """How many of a table's last records are notes.
 
-    Notes are one cell of prose, or a few after a blank line. A row that might be data cut short is
-    never one: it is kept, or reported as broken.
+    Notes start at a row that cannot be data. One of full width needs a marker such as "Source:",
+    and gaps that no row above has. A row that might be data cut short is kept, or reported.
     """
     typical = median_high([len(record.filled) for record in records] or [0])
     typical = max(typical, len(records[0].filled)) if records else 0
+    is_spaced = _is_double_spaced(records[:-1], width)
+    columns = _value_columns(records, width)
     footer = 0
-    pending = False
     for count in range(1, min(len(records), _MOST_FOOTER_ROWS + 1)):
-        record, before = records[-count], records[-count - 1]
+        record, body = records[-count], records[:-count]
         is_alone = len(record.filled) == 1 and bool(record.cell(0))
         is_short = len(record.fields) < width
         is_thin = 2 * len(record.filled) <= typical or (is_alone and typical > 1) or is_short
         if not is_thin or (is_value(record.filled[0]) if record.filled else True):
             break
-        # A lone cell in a padded row could also be a row of gaps, unless it reads as a remark.
-        is_remark = _REMARK.search(record.filled[0]) is not None
-        is_prose = is_remark and (is_short or (is_alone and not _REMARK.search(records[0].cell(0))))
-        pending = pending or not (is_prose or (is_alone and is_short and " " in record.filled[0]))
-        if record.begin > before.end or not pending or (is_remark and is_alone and is_short):
-            footer, pending = count, False
+        text = record.filled[0]
+        is_parted = record.begin > body[-1].end and not is_spaced
+        is_misfit = any(_is_word(record.cell(column)) for column in columns)
+        is_prose = is_alone and is_misfit and " " in text
+        if is_short:
+            is_remark = _MARKER.match(text) or _REMARK.search(text)
+            is_note = bool(is_remark) or is_prose or (is_parted and (is_alone or is_misfit))
+        else:
+            is_note = bool(_MARKER.match(text)) or (is_prose and is_parted)
+            # The rows just above may be notes too, so the comparison stops at the last full one.
+            last = max((n for n, row in enumerate(body) if len(row.filled) >= typical), default=0)
+            is_note = (
+                is_note
+                and not _MARKER.match(records[0].cell(0))
+                and not any(_gaps(row) == _gaps(record) for row in body[: last + 1])
+            )
+        footer = count if is_note else footer
     return footer
 
 

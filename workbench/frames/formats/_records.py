@@ -5,7 +5,7 @@ The text here is the file's bytes decoded as Latin-1, so that positions are byte
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
@@ -19,6 +19,7 @@ class Record:
     fields: list[str]
     begin: int
     end: int
+    has_quotes: bool = False
 
     @cached_property
     def cells(self) -> list[str]:
@@ -38,9 +39,7 @@ class Record:
         """With the fields read as UTF-8. Raises UnicodeError if they are not."""
         if all(map(str.isascii, self.fields)):
             return self
-        return Record(
-            [field.encode("latin-1").decode() for field in self.fields], self.begin, self.end
-        )
+        return replace(self, fields=[field.encode("latin-1").decode() for field in self.fields])
 
 
 def _split_quoted(text: str, position: int, delimiter: str) -> tuple[list[str], int]:
@@ -71,5 +70,5 @@ def split_records(text: str, position: int, delimiter: str, origin: int = 0) -> 
         else:
             fields, end = line[1].split(delimiter), line.end()
         if '"' in line[1] or line[1].strip(" \t" + delimiter):
-            yield Record(fields, origin + position, origin + end)
+            yield Record(fields, origin + position, origin + end, '"' in line[1])
         position = end
