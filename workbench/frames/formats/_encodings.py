@@ -54,7 +54,7 @@ _ODDITY = re.compile(
     rf"|(?<!{_LETTER})(?:(?![\x00-\x7f]){_LETTER}){{3,}}(?!{_LETTER})"
     # Letters where the languages that have them never put them.
     r"|[a-z]þ|\bð|ý[a-z]*ý|ń[aeiou]|[bcdfglmpt]r?č[bcdfgmpqrstvz]|ă[eo]\b|[aeiou]ø|[aeiou]ì"
-    r"|[b-df-hj-np-tv]ź[b-df-hj-np-tv]"
+    r"|(?i:[b-df-hj-np-tv]ź[b-df-hj-np-tv])"
 )
 
 

@@ -173,9 +173,9 @@ def _records_in_envelope(document: dict[str, Any], path: str, notes: list[str]) 
     if not usual and path.count(".") < MAX_NESTING:
         # Several objects side by side are more likely to be rows than envelopes.
         for key in inner:
-            is_envelope = key in (*_ROW_KEYS, "result", "response") or (
-                len(inner) == 1 and not tables
-            )
+            is_only = len(inner) == 1 and not tables
+            is_wrapper = is_only and (len(document) == 1 or document[key].keys() & set(_ROW_KEYS))
+            is_envelope = key in (*_ROW_KEYS, "result", "response") or is_wrapper
             if is_envelope and (
                 records := _records_in_envelope(document[key], f"{path}{key}.", notes)
             ):
