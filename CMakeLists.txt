@@ -78,6 +78,8 @@ if(SKBUILD)
   install(TARGETS _core LIBRARY DESTINATION workbench/_native)
   install(DIRECTORY widgets/voila/
     DESTINATION ${SKBUILD_DATA_DIR}/share/jupyter/voila/templates/workbench)
+  install(DIRECTORY widgets/lab/prebuilt/
+    DESTINATION ${SKBUILD_DATA_DIR}/share/jupyter/labextensions/jupyterlab-workbench)
 else()
   enable_testing()
   add_subdirectory(tests/c)

@@ -19,6 +19,12 @@ HEADERS = [
         "tensor",
         "graph",
         "learning",
+        "trees",
+        "models",
+        "leaks",
+        "scaling",
+        "resampling",
+        "crossfilter",
     )
 ] + [HERE / "wb_python.h"]
 

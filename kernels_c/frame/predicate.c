@@ -1,4 +1,5 @@
 /* Operations that give booleans. */
+#include "frame/orderings.h"
 #include "frame/pair.h"
 
 #define ORDERING(a, b) ((a) < (b) ? WB_LESS : (a) > (b) ? WB_GREATER : WB_EQUAL)
@@ -8,14 +9,16 @@ static inline void record(const wb_pair *pair, int64_t row, int ordering) {
     words[row >> 6] |= (uint64_t)((ordering & pair->operation) != 0) << (row & 63);
 }
 
+static inline uint64_t *words_from(const wb_pair *pair, int64_t start) {
+    return (uint64_t *)pair->out->values->data + start / 64;
+}
+
 static wb_status compare_floats(void *context, int64_t start, int64_t count, wb_call *call) {
     const wb_pair *pair = context;
     double blocks[2][WB_BLOCK_ROWS];
     const double *left = wb_operand_floats(pair->left, start, count, blocks[0]);
     const double *right = wb_operand_floats(pair->right, start, count, blocks[1]);
-    for (int64_t index = 0; index < count; index++) {
-        record(pair, start + index, ORDERING(left[index], right[index]));
-    }
+    WB_DISPATCH(wb_orderings)->floats(left, right, count, pair->operation, words_from(pair, start));
     return WB_OK;
 }
 
@@ -44,10 +47,13 @@ static wb_status compare_integers_or_text(void *context, int64_t start, int64_t 
     int64_t blocks[2][WB_BLOCK_ROWS];
     const int64_t *left = wb_operand_integers(pair->left, start, count, blocks[0]);
     const int64_t *right = wb_operand_integers(pair->right, start, count, blocks[1]);
+    if (pair->left->storage != WB_TEXT) {
+        uint64_t *words = words_from(pair, start);
+        WB_DISPATCH(wb_orderings)->integers(left, right, count, pair->operation, words);
+        return WB_OK;
+    }
     for (int64_t index = 0; index < count; index++) {
-        if (pair->left->storage != WB_TEXT) {
-            record(pair, start + index, ORDERING(left[index], right[index]));
-        } else if (wb_column_has(pair->out, start + index)) {
+        if (wb_column_has(pair->out, start + index)) {
             int order = wb_string_compare(wb_column_level(pair->left, left[index]),
                                           wb_column_level(pair->right, right[index]));
             record(pair, start + index, ORDERING(order, 0));
@@ -56,8 +62,19 @@ static wb_status compare_integers_or_text(void *context, int64_t start, int64_t 
     return WB_OK;
 }
 
+/* Whether `column` holds floats, or is one integer that a float holds exactly. */
+static bool fits_floats(const wb_column *column) {
+    if (column->storage != WB_INT || column->length != 1) {
+        return column->storage == WB_FLOAT;
+    }
+    int64_t value = *(const int64_t *)column->values->data;
+    return -((int64_t)1 << 53) <= value && value <= (int64_t)1 << 53;
+}
+
 wb_status wb_column_compare(int orderings, const wb_column *left, const wb_column *right,
                             wb_column *out, wb_call *call) {
+    WB_REQUIRE(orderings > 0 && orderings < (WB_LESS | WB_EQUAL | WB_GREATER), call,
+               "a comparison needs one or two orderings");
     WB_REQUIRE((left->storage == WB_TEXT) == (right->storage == WB_TEXT), call,
                "text compares only with text");
     if (left->storage == WB_FLOAT && right->storage != WB_FLOAT) {
@@ -66,9 +83,9 @@ wb_status wb_column_compare(int orderings, const wb_column *left, const wb_colum
         return wb_column_compare(mirrored, right, left, out, call);
     }
     wb_pair pair = {left, right, out, orderings};
-    wb_block_task task = left->storage == WB_FLOAT    ? compare_floats
-                         : right->storage == WB_FLOAT ? compare_integers_with_floats
-                                                      : compare_integers_or_text;
+    wb_block_task task = right->storage != WB_FLOAT ? compare_integers_or_text
+                         : fits_floats(left)        ? compare_floats
+                                                    : compare_integers_with_floats;
     return wb_pair_run(&pair, WB_BOOL, task, call);
 }
 

@@ -46,16 +46,52 @@ typedef struct wb_feature {
 wb_status wb_features_pack(const wb_feature *features, int64_t count, const wb_tensor *matrix,
                            wb_call *call);
 
-typedef struct wb_class_scores {
-    double
-        auc; /* With more than two classes, the mean over those present of one against the rest. */
+/* Scoring takes contiguous tensors. Labels are int64 and count from zero. `weights` is NULL, or a
+ * float64 for each row, finite and not negative. A score is NaN if no row has weight, or if a
+ * prediction is NaN. */
+
+/* With more than two classes, each is the mean, where defined, of one class against the rest. */
+typedef struct wb_ranking_scores {
+    double auc;
+    double average_precision;
+} wb_ranking_scores;
+
+/* `ratings` is a float64 matrix with a column for each class, or one for the second of two. */
+wb_status wb_score_ranking(const wb_tensor *ratings, const wb_tensor *labels,
+                           const wb_tensor *weights, wb_ranking_scores *out, wb_call *call);
+
+typedef struct wb_probability_scores {
     double accuracy;
     double log_loss;
-} wb_class_scores;
+} wb_probability_scores;
 
-/* Scores a contiguous float64 matrix of probabilities against one int64 label per row. */
-wb_status wb_score_classes(const wb_tensor *probabilities, const wb_tensor *labels,
-                           wb_class_scores *out, wb_call *call);
+/* `probabilities` is laid out as `ratings` is. */
+wb_status wb_score_probabilities(const wb_tensor *probabilities, const wb_tensor *labels,
+                                 const wb_tensor *weights, wb_probability_scores *out,
+                                 wb_call *call);
+
+/* A class's precision, recall or F1 is zero where it would divide by zero. */
+typedef struct wb_label_scores {
+    double accuracy;
+    double precision;
+    double recall;
+    double f1;
+} wb_label_scores;
+
+/* The classes that have or are given any row count equally, or each counts by its actual rows. */
+enum {
+    WB_AVERAGE_MACRO = -1,
+    WB_AVERAGE_WEIGHTED = -2
+};
+
+/* `average` is one of the above, or else the one class to score. */
+wb_status wb_score_labels(const wb_tensor *actual, const wb_tensor *predicted,
+                          const wb_tensor *weights, int64_t classes, int64_t average,
+                          wb_label_scores *out, wb_call *call);
+
+/* Adds each row's weight to a square float64 `matrix`, at its actual and predicted class. */
+wb_status wb_score_confusion(const wb_tensor *actual, const wb_tensor *predicted,
+                             const wb_tensor *weights, const wb_tensor *matrix, wb_call *call);
 
 typedef struct wb_value_scores {
     double rmse;
@@ -64,5 +100,5 @@ typedef struct wb_value_scores {
 } wb_value_scores;
 
 /* Scores contiguous float64 predictions against true values of the same shape. */
-wb_status wb_score_values(const wb_tensor *predicted, const wb_tensor *actual, wb_value_scores *out,
-                          wb_call *call);
+wb_status wb_score_values(const wb_tensor *predicted, const wb_tensor *actual,
+                          const wb_tensor *weights, wb_value_scores *out, wb_call *call);

@@ -9,6 +9,10 @@
 wb_status wb_column_convert(const wb_column *column, wb_storage storage, bool rounding,
                             wb_column *out, wb_call *call);
 
+/* Rounds integers or floats to `decimals` places, or to tens, hundreds and so on if that is
+ * negative. Halves go to the even neighbour, as in NumPy. Integers are exact, or WB_OVERFLOW. */
+wb_status wb_column_round(const wb_column *column, int64_t decimals, wb_column *out, wb_call *call);
+
 /* For each row, how many of the ascending `edges`, stored as it is, are at or below it. */
 wb_status wb_column_bin(const wb_column *column, const wb_column *edges, wb_column *out,
                         wb_call *call);

@@ -1,6 +1,7 @@
 #include "runtime/memory.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -64,6 +65,21 @@ wb_status wb_memory_reserve(void **memory, int64_t *capacity, int64_t needed, in
     *memory = grown;
     *capacity = larger;
     return WB_OK;
+}
+
+static pthread_key_t thread_memory;
+
+__attribute__((constructor)) static void create_thread_key(void) {
+    pthread_key_create(&thread_memory, free);
+}
+
+void *wb_memory_of_thread(wb_call *call) {
+    void *memory = pthread_getspecific(thread_memory);
+    if (!memory) {
+        memory = wb_memory_allocate(WB_THREAD_BYTES, 1, call);
+        pthread_setspecific(thread_memory, memory);
+    }
+    return memory;
 }
 
 /* Each allocation starts with a pointer to the one before it. */

@@ -13,6 +13,12 @@ void *wb_memory_allocate(int64_t count, int64_t item_size, wb_call *call);
 wb_status wb_memory_reserve(void **memory, int64_t *capacity, int64_t needed, int64_t item_size,
                             wb_call *call);
 
+#define WB_THREAD_BYTES (2 << 20)
+
+/* WB_THREAD_BYTES that belong to the calling thread until it ends, or NULL after recording the
+ * failure. Any other kernel may overwrite them, and so may `wb_call_check`, which can run one. */
+void *wb_memory_of_thread(wb_call *call);
+
 /* Allocations that end together. One thread uses a scratch at a time. */
 typedef struct wb_scratch {
     void *newest;

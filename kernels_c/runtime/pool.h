@@ -3,7 +3,7 @@
 
 #include "runtime/call.h"
 
-/* One piece of a parallel loop. `worker` is below `wb_pool_size()`, and no two pieces of a loop
+/* One piece of a parallel loop. `worker` is below `wb_pool_size()` and `count`, and no two pieces
  * run at once with the same value, so it can index per-thread state. */
 typedef wb_status (*wb_task)(void *context, int64_t index, int worker, wb_call *call);
 

@@ -16,3 +16,11 @@
 #define WB_LANES(type) (WB_VECTOR_BYTES / (int)sizeof(type))
 
 #define WB_INLINE static inline __attribute__((always_inline))
+
+/* Lanes of `a` and `b`, numbered through both. `Word` is the unsigned integer as wide as a lane. */
+#ifdef __clang__
+#define WB_SHUFFLE(Word, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define WB_SHUFFLE(Word, a, b, ...)                                                                \
+    __builtin_shuffle(a, b, (Word __attribute__((vector_size(sizeof a)))){__VA_ARGS__})
+#endif

@@ -304,6 +304,14 @@ wb_status wb_correlation_check(const wb_column *const *columns, int64_t count, w
     return WB_OK;
 }
 
+bool wb_columns_are_complete(const wb_column *const *columns, int64_t count) {
+    bool complete = true;
+    for (int64_t index = 0; index < count; index++) {
+        complete &= columns[index]->missing == 0;
+    }
+    return complete;
+}
+
 static const double *load_column(const void *context, int64_t variable, int64_t start,
                                  int64_t count, double *block) {
     return wb_column_floats(((const wb_column *const *)context)[variable], start, count, block);
@@ -312,9 +320,7 @@ static const double *load_column(const void *context, int64_t variable, int64_t 
 wb_status wb_stats_pearson(const wb_column *const *columns, int64_t count, double *out,
                            wb_call *call) {
     WB_TRY(wb_correlation_check(columns, count, call));
-    wb_variables variables = {count, count ? columns[0]->length : 0, load_column, columns, true};
-    for (int64_t index = 0; index < count; index++) {
-        variables.complete &= columns[index]->missing == 0;
-    }
+    wb_variables variables = {count, count ? columns[0]->length : 0, load_column, columns,
+                              wb_columns_are_complete(columns, count)};
     return wb_pearson_matrix(&variables, out, call);
 }

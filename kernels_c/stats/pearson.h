@@ -18,3 +18,6 @@ wb_status wb_pearson_matrix(const wb_variables *variables, double *out, wb_call 
 
 /* Fails unless the columns are of one length and none is text. */
 wb_status wb_correlation_check(const wb_column *const *columns, int64_t count, wb_call *call);
+
+/* Whether none of the columns has a missing row. */
+bool wb_columns_are_complete(const wb_column *const *columns, int64_t count);

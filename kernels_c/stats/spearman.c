@@ -97,10 +97,8 @@ wb_status wb_stats_spearman(const wb_column *const *columns, int64_t count, doub
                             wb_call *call) {
     WB_RANKINGS(rankings);
     WB_TRY(wb_rankings_make(columns, count, &rankings, call));
-    wb_variables ranks = {count, rankings.length, load_ranks, rankings.columns, true};
-    for (int64_t index = 0; index < count; index++) {
-        ranks.complete &= rankings.columns[index].gap_count == 0;
-    }
+    wb_variables ranks = {count, rankings.length, load_ranks, rankings.columns,
+                          wb_columns_are_complete(columns, count)};
     WB_TRY(wb_pearson_matrix(&ranks, out, call));
     spearman_job job = {count, rankings.length, rankings.columns, out};
     return wb_pool_run(count, correct_row, &job, call);

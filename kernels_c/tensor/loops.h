@@ -1,51 +1,62 @@
-/* The innermost loops of the tensor kernels, built per dtype and instruction set. */
+/* The innermost loops that are not elementwise, built per dtype and instruction set. */
 #pragma once
 
 #include "runtime/dispatch.h"
 #include "wb_tensor.h"
 
-typedef enum wb_loop_name {
-    WB_LOOP_ADD,
-    WB_LOOP_SUBTRACT,
-    WB_LOOP_MULTIPLY,
-    WB_LOOP_DIVIDE,
-    WB_LOOP_GATE,
-    WB_LOOP_NEGATIVE,
-    WB_LOOP_EXP,
-    WB_LOOP_LOG,
-    WB_LOOP_SQRT,
-    WB_LOOP_RELU,
-    WB_LOOP_COUNT,
-} wb_loop_name;
+typedef enum wb_reduction {
+    WB_REDUCE_SUM,
+    WB_REDUCE_PRODUCT,
+    WB_REDUCE_MAX,
+    WB_REDUCE_MIN,
+    WB_REDUCTION_COUNT,
+} wb_reduction;
 
-/* Computes `count` items. `data` and `strides` list the output, then the inputs. */
-typedef void (*wb_loop)(int64_t count, void *const *data, const int64_t *strides);
+typedef enum wb_update_rule {
+    WB_UPDATE_SGD,
+    WB_UPDATE_ADAM,
+    WB_UPDATE_RMSPROP,
+    WB_UPDATE_RULE_COUNT,
+} wb_update_rule;
 
-/* The columns that one call of `sum` can add up. */
-#define WB_SUM_COLUMNS 256
-
-typedef struct wb_adamw_step {
-    double beta1;
-    double beta2;
+/* The numbers of one optimizer step. A rule ignores those that it has no use for. */
+typedef struct wb_update {
+    double step_size; /* The learning rate, over Adam's first bias correction. */
+    double penalty;   /* The share of the parameter that is added to its gradient. */
+    double shrink;    /* What the parameter is multiplied by. */
+    double momentum;  /* The share of the first moment that is kept. */
+    double smoothing; /* The share of the second moment that is kept. */
+    double unbias;    /* One over the root of Adam's second bias correction. */
     double epsilon;
-    double decay;     /* What the parameter is multiplied by. */
-    double step_size; /* The learning rate over the first moment's bias correction. */
-    double unbias;    /* One over the root of the second moment's bias correction. */
-} wb_adamw_step;
+    bool nesterov;
+} wb_update;
 
 /* An entry is NULL where the dtype has no such operation. */
 typedef struct wb_typed_loops {
-    wb_loop elementwise[WB_LOOP_COUNT];
-    wb_loop convert_from[WB_DTYPE_COUNT];
-    /* Adds up `rows` rows of `columns` items that start `stride` items apart. */
-    void (*sum)(void *out, const void *in, int64_t rows, int64_t columns, int64_t stride);
-    void (*argmax)(int64_t *out, const void *in, int64_t rows, int64_t columns);
-    void (*softmax)(void *out, const void *in, int64_t rows, int64_t columns);
-    void (*cross_entropy)(void *out, const void *logits, const int64_t *labels, int64_t rows,
-                          int64_t columns);
-    void (*one_hot)(void *out, const int64_t *labels, int64_t rows, int64_t columns);
-    void (*adamw)(void *parameter, const void *gradient, void *first, void *second, int64_t count,
-                  const wb_adamw_step *step);
+    /* Reduces each of `columns` columns, of `rows` rows that start `stride` items apart, to a
+     * float64 if the items are floats, and otherwise to an int64. */
+    void (*reduce[WB_REDUCTION_COUNT])(void *totals, const void *in, int64_t rows, int64_t columns,
+                                       int64_t stride);
+    /* The position in each row of the first smallest or largest item. NaN counts as both. */
+    void (*find_extremes)(int64_t *out, const void *in, int64_t rows, int64_t columns,
+                          bool largest);
+    /* Writes the largest item of each row. */
+    void (*row_peaks)(void *peaks, const void *in, int64_t rows, int64_t columns);
+    /* Subtracts a value of its own from each row. */
+    void (*shift_rows)(void *out, const void *in, const void *shifts, int64_t rows,
+                       int64_t columns);
+    /* Divides each row by its sum. */
+    void (*normalize_rows)(void *items, int64_t rows, int64_t columns);
+    /* Each row's log of its sum of `exponentials`, less the item of `shifted` at its label. */
+    void (*surprise)(void *out, const void *exponentials, const void *shifted,
+                     const int64_t *labels, int64_t rows, int64_t columns);
+    /* Adds `count` rows of `columns` items, `stride` apart, to the rows of `out` at `positions`. */
+    void (*add_rows)(void *out, const void *in, const int64_t *positions, int64_t count,
+                     int64_t columns, int64_t stride);
+    /* `tensors` are the parameter, its gradient, and the first and second moments. SGD has no
+     * second moment, and without momentum neither it nor RMSprop has a first. */
+    void (*update[WB_UPDATE_RULE_COUNT])(void *const *tensors, int64_t count,
+                                         const wb_update *step);
 } wb_typed_loops;
 
 typedef struct wb_loop_table {

@@ -81,25 +81,6 @@ void wb_tensor_release(wb_tensor *tensor) {
     tensor->buffer = NULL;
 }
 
-wb_status wb_tensor_fill_uniform(const wb_tensor *tensor, double low, double high, uint64_t seed,
-                                 uint64_t stream, wb_call *call) {
-    WB_TRY(wb_tensor_check(tensor, call));
-    WB_REQUIRE(wb_dtype_is_float(tensor->dtype) && wb_tensor_is_contiguous(tensor), call,
-               "uniform values need a contiguous float tensor");
-    uint64_t key = wb_random_key(seed, stream);
-    void *data = wb_tensor_data(tensor);
-    int64_t size = wb_tensor_size(tensor);
-    for (int64_t index = 0; index < size; index++) {
-        double value = low + (high - low) * wb_random_uniform(key, (uint64_t)index);
-        if (tensor->dtype == WB_FLOAT32) {
-            ((float *)data)[index] = (float)value;
-        } else {
-            ((double *)data)[index] = value;
-        }
-    }
-    return WB_OK;
-}
-
 wb_status wb_tensor_fill_order(const wb_tensor *tensor, bool shuffle, uint64_t seed,
                                uint64_t stream, wb_call *call) {
     WB_TRY(wb_tensor_check(tensor, call));

@@ -5,7 +5,7 @@
 #include "wb_tensor.h"
 
 static inline int64_t wb_dtype_size(wb_dtype dtype) {
-    return dtype == WB_FLOAT32 ? 4 : dtype == WB_BOOL8 ? 1 : 8;
+    return dtype == WB_FLOAT32 ? 4 : dtype == WB_BOOL8 || dtype == WB_INT8 ? 1 : 8;
 }
 
 static inline bool wb_dtype_is_float(wb_dtype dtype) {

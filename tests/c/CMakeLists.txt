@@ -5,6 +5,7 @@ foreach(source ${tests})
   target_link_libraries(${name} PRIVATE wb_core)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+target_compile_definitions(test_runtime PRIVATE WB_UNDER_QEMU=$<BOOL:${CMAKE_CROSSCOMPILING}>)
 
 if(WB_FUZZ)
   add_executable(fuzz_csv fuzz_csv.c)

@@ -87,12 +87,15 @@ static wb_status meet(void *context, int64_t index, int worker, wb_call *call) {
     return WB_OK;
 }
 
-static void every_thread_takes_part_even_after_a_fork(void) {
+static void every_thread_takes_part(void) {
     SUCCEEDS(wb_pool_run, wb_pool_size(), meet, &(_Atomic int){0});
+}
+
+static void a_forked_child_gets_threads_of_its_own(void) {
     pid_t child = fork();
     if (child == 0) {
         alarm(60);
-        SUCCEEDS(wb_pool_run, wb_pool_size(), meet, &(_Atomic int){0});
+        every_thread_takes_part();
         _exit(0);
     }
     int status;
@@ -104,5 +107,9 @@ void run_tests(void) {
     sizes_that_overflow_are_refused();
     loops_nest_and_run_from_several_threads();
     a_failure_or_a_poll_ends_an_endless_loop();
-    every_thread_takes_part_even_after_a_fork();
+    every_thread_takes_part();
+    /* QEMU's user mode can abort when the child of a threaded process starts a thread. */
+    if (!WB_UNDER_QEMU) {
+        a_forked_child_gets_threads_of_its_own();
+    }
 }

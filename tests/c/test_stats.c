@@ -110,7 +110,7 @@ static void features_are_packed_and_scored(void) {
         CHECK(item(&matrix, row, 0) == (isnan(value) ? 0 : (fmin(7, fmax(1, value)) - 4) / 2));
     }
     wb_value_scores values;
-    SUCCEEDS(wb_score_values, &matrix, &matrix, &values);
+    SUCCEEDS(wb_score_values, &matrix, &matrix, NULL, &values);
     CHECK(values.rmse == 0 && values.r2 == 1);
 
     TENSOR(labels) = {.dtype = WB_INT64, .rank = 1, .shape = {1100}};
@@ -118,9 +118,16 @@ static void features_are_packed_and_scored(void) {
     for (int64_t row = 0; row < 1100; row++) {
         ((int64_t *)labels.buffer->data)[row] = item(&matrix, row, 1) > 5;
     }
-    wb_class_scores classes;
-    SUCCEEDS(wb_score_classes, &matrix, &labels, &classes);
-    CHECK(classes.auc == 1);
+    wb_ranking_scores ranking;
+    SUCCEEDS(wb_score_ranking, &matrix, &labels, NULL, &ranking);
+    CHECK(ranking.auc == 1 && ranking.average_precision == 1);
+    wb_label_scores scores;
+    SUCCEEDS(wb_score_labels, &labels, &labels, NULL, 3, WB_AVERAGE_MACRO, &scores);
+    CHECK(scores.accuracy == 1 && scores.f1 == 1);
+    TENSOR(cells) = {.dtype = WB_FLOAT64, .rank = 2, .shape = {2, 2}};
+    SUCCEEDS(wb_tensor_allocate, &cells);
+    SUCCEEDS(wb_score_confusion, &labels, &labels, NULL, &cells);
+    CHECK(item(&cells, 0, 0) + item(&cells, 1, 1) == 1100);
 }
 
 void run_tests(void) {

@@ -162,6 +162,12 @@ static void text_and_extreme_values_stay_in_bounds(void) {
     WB_COLUMN(integers);
     extremes = make_column(WB_FLOAT, (double[]){-0x1p63, 0x1p63 - 1024, NAN}, 3);
     SUCCEEDS(wb_column_convert, &extremes, WB_INT, false, &integers);
+    WB_COLUMN(rounded);
+    WB_COLUMN(overflowing);
+    SUCCEEDS(wb_column_round, &extremes, 308, &rounded);
+    CHECK(cell(&rounded, 0) == -0x1p63 && isnan(cell(&rounded, 2)));
+    FAILS(WB_OVERFLOW, "-9223372036854775808 rounds to more than 64 bits hold", wb_column_round,
+          &integers, -19, &overflowing);
     for (wb_date_part part = WB_MONTH; part <= WB_SECOND; part++) {
         WB_COLUMN(parts);
         SUCCEEDS(wb_times_part, part, &integers, 1, &parts);

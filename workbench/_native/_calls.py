@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from workbench import errors
 from workbench._native._core import ffi, lib
 
-__all__ = ["Handle", "call", "ffi", "is_watched", "lib", "watching"]
+__all__ = ["Handle", "call", "ffi", "interrupter", "is_watched", "lib", "watching"]
 
 Handle: TypeAlias = Any
 """A cffi pointer to a C structure."""
@@ -39,7 +39,7 @@ def _poll(done: int, total: int) -> bool:
     # Merely entering Python runs its signal handlers, so Ctrl-C raises here with no watcher at all.
     if _state.watcher:
         _state.watcher(done, total)
-    return False
+    return _state.interruption is not None
 
 
 def _keep_interruption(
@@ -60,6 +60,12 @@ def call(function: Callable[..., int], *arguments: Any) -> None:
         raise interruption
     if status != lib.WB_OK:
         raise _ERRORS[status](ffi.string(context.message).decode(errors="replace"))
+
+
+def interrupter() -> Callable[[BaseException], None]:
+    """A function by which any thread can make this one's current or next call raise an error."""
+    own = vars(_state)
+    return lambda error: own.update(interruption=error)
 
 
 def is_watched() -> bool:

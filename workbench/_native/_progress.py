@@ -12,7 +12,8 @@ from workbench._native._calls import is_watched, watching
 DELAY_SECONDS = 2.0
 
 
-def _has_audience() -> bool:
+def has_audience() -> bool:
+    """Whether progress should be shown: in a terminal or a notebook, unless that is overridden."""
     setting = os.environ.get("WORKBENCH_PROGRESS", "")
     is_terminal = sys.stderr is not None and sys.stderr.isatty()
     return setting != "0" and (setting == "1" or is_terminal or "ipykernel" in sys.modules)
@@ -21,7 +22,7 @@ def _has_audience() -> bool:
 @contextmanager
 def showing_progress(description: str) -> Iterator[None]:
     """Once the block has run for a while, show how far its current call into C has got."""
-    if is_watched() or not _has_audience():
+    if is_watched() or not has_audience():
         yield
         return
     start = time.monotonic()
