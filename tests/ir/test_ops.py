@@ -1,80 +1,16 @@
 """One harness for the op table: values against NumPy, derivatives against finite differences."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pytest
-from scipy import special
 
 import workbench as wb
-from workbench import ir
-from workbench.ir import ops
+from tests.ir.cases import CASES, CURVES, ONLY, PAIRS, TESTED_ELSEWHERE, normal
+from workbench.ir import TABLE
 from workbench.tensors import compute
-
-rng = np.random.default_rng(0)
-
-
-def normal(*shape):
-    """Kept away from zero, where ReLU has its kink and division its pole."""
-    values = rng.normal(size=shape)
-    return values + np.copysign(0.1, values)
-
-
-class Case(NamedTuple):
-    reference: object
-    inputs: list
-    attributes: dict = {}  # noqa: RUF012
-
-
-def adamw(weight, slope, first, second, rate, step):
-    first, second = 0.9 * first + 0.1 * slope, 0.99 * second + 0.01 * slope**2
-    change = first / (1 - 0.9**step) / (np.sqrt(second / (1 - 0.99**step)) + 1e-8)
-    return weight * (1 - rate * 0.1) - rate * change
-
-
-labels = rng.integers(0, 19, 7)
-CASES = {
-    "add": Case(np.add, [normal(7, 19), normal(7, 19)]),
-    "subtract": Case(np.subtract, [normal(7, 19), normal(7, 19)]),
-    "multiply": Case(np.multiply, [normal(7, 19), normal(7, 19)]),
-    "divide": Case(np.divide, [normal(7, 19), normal(7, 19)]),
-    "negative": Case(np.negative, [normal(7, 19)]),
-    "exp": Case(np.exp, [normal(7, 19)]),
-    "log": Case(np.log, [abs(normal(7, 19))]),
-    "sqrt": Case(np.sqrt, [abs(normal(7, 19))]),
-    "relu": Case(lambda a: np.maximum(a, 0), [normal(7, 19)]),
-    "gate": Case(lambda a, b: a * (b > 0), [normal(7, 19), normal(7, 19)]),
-    "cast": Case(lambda a: a.astype(float), [normal(7, 19)], {"dtype": ir.FLOAT64}),
-    "transpose": Case(np.transpose, [normal(2, 3, 4)]),
-    "reshape": Case(lambda a: a.reshape(4, 6), [normal(2, 3, 4)], {"shape": (4, 6)}),
-    "broadcast": Case(
-        lambda a: np.broadcast_to(a, (2, 3, 4)), [normal(3, 1)], {"shape": (2, 3, 4)}
-    ),
-    "sum_axis": Case(lambda a: a.sum(1, keepdims=True), [normal(2, 19, 3)], {"axis": 1}),
-    "matmul": Case(np.matmul, [normal(7, 5), normal(5, 19)]),
-    "softmax": Case(lambda a: special.softmax(a, -1), [normal(7, 19)]),
-    "cross_entropy": Case(
-        lambda a, y: -special.log_softmax(a, -1)[np.arange(7), y], [normal(7, 19), labels]
-    ),
-    "one_hot": Case(lambda y: np.eye(19)[y], [labels], {"classes": 19, "dtype": ir.FLOAT64}),
-    "argmax": Case(lambda a: a.argmax(-1), [normal(7, 19)]),
-    "take": Case(lambda a, rows: a[rows], [normal(19, 3), labels]),
-    "fused_matmul": Case(
-        lambda a, b, bias, gate: np.maximum(a @ b + bias, 0) * (gate > 0),
-        [normal(7, 5), normal(5, 19), normal(19), normal(7, 19)],
-        {"bias": True, "relu": True, "gate": True},
-    ),
-    "adamw": Case(
-        adamw,
-        [normal(19), normal(19), normal(19), abs(normal(19)), np.array(0.01), np.array(3.0)],
-        {"beta1": 0.9, "beta2": 0.99, "epsilon": 1e-8, "weight_decay": 0.1},
-    ),
-    "detach": Case(lambda a: a, [normal(3)]),
-}
 
 
 def apply(name, tensors):
-    return compute(lambda *nodes: ops.TABLE[name](*nodes, **CASES[name].attributes), *tensors)
+    return compute(lambda *nodes: TABLE[name](*nodes, **CASES[name].attributes), *tensors)
 
 
 def awkward(array):
@@ -87,35 +23,36 @@ def awkward(array):
 
 
 def test_every_op_has_a_case():
-    assert set(CASES) == set(ops.TABLE) - {"variable", "constant"}
+    assert {*CASES, *TESTED_ELSEWHERE, "variable"} == set(TABLE)
 
 
 @pytest.mark.usefixtures("every_isa")
-@pytest.mark.parametrize(("dtype", "tolerance"), [("float32", 1e-5), ("float64", 1e-12)])
-@pytest.mark.parametrize("layout", [np.copy, awkward])
 @pytest.mark.parametrize("name", CASES)
-def test_values(name, layout, dtype, tolerance):
-    arrays = [a.astype(dtype) if a.dtype.kind == "f" and a.ndim else a for a in CASES[name].inputs]
-    expected = CASES[name].reference(*arrays)
-    layout = np.copy if ops.TABLE[name].in_place else layout
-    found = apply(name, [wb.tensor(layout(array)) for array in arrays]).numpy()
-    assert found.shape == expected.shape
-    np.testing.assert_allclose(found, expected, rtol=tolerance, atol=tolerance)
+def test_values(name):
+    for dtype in [ONLY[name]] if name in ONLY else ["float32", "float64"]:
+        tolerance = 1e-5 if dtype == "float32" else 1e-12
+        given = CASES[name].inputs
+        arrays = [a.astype(dtype) if a.dtype.kind == "f" and a.ndim else a for a in given]
+        expected = CASES[name].reference(*arrays)
+        for layout in [np.copy] if TABLE[name].in_place else [np.copy, awkward]:
+            found = apply(name, [wb.tensor(layout(array)) for array in arrays]).numpy()
+            assert found.shape == expected.shape
+            np.testing.assert_allclose(found, expected, rtol=tolerance, atol=tolerance)
 
 
-@pytest.mark.parametrize("name", [n for n in CASES if ops.TABLE[n].derivative and n != "detach"])
+@pytest.mark.parametrize("name", [name for name in CASES if TABLE[name].derivative])
 def test_derivatives(name):
     reference, arrays, _ = CASES[name]
-    weights = normal(*reference(*arrays).shape)
+    weights = normal(1) * np.cos(np.arange(reference(*arrays).size))
     tensors = [wb.tensor(array, requires_grad=array.dtype.kind == "f") for array in arrays]
-    (apply(name, tensors) * weights).sum().backward()
+    (apply(name, tensors).ravel() * weights).sum().backward()
     for index, tensor in enumerate(tensors):
         if not tensor.requires_grad:
             continue
 
         def loss(shift, index=index):
             moved = [a + shift if i == index else a for i, a in enumerate(arrays)]
-            return (reference(*moved) * weights).sum()
+            return reference(*moved).ravel() @ weights
 
         steps = 1e-6 * np.eye(tensor.size).reshape(-1, *tensor.shape)
         expected = [(loss(step) - loss(-step)) / 2e-6 for step in steps]
@@ -123,13 +60,63 @@ def test_derivatives(name):
         np.testing.assert_allclose(tensor.grad.numpy().ravel(), expected, rtol=1e-6, atol=1e-7)
 
 
-def test_an_op_with_no_derivative_is_named():
-    source = wb.tensor(normal(19, 3), requires_grad=True)
-    with pytest.raises(wb.errors.GradientError, match="depends on take, which has no derivative"):
-        apply("take", [source, wb.tensor(labels)]).sum().backward()
+def every_magnitude(dtype):
+    info = np.finfo(dtype)
+    rng = np.random.default_rng(1)
+    exponents = np.linspace(np.log2(info.smallest_subnormal), info.maxexp - 1e-3, 4001)
+    edges = [0, 1, np.inf, np.nan, np.log(info.max), np.log(info.max) + 0.6, 1 - info.epsneg]
+    turns = np.pi / 2 * np.r_[1:200, 3000:3100, 500_000:500_100]
+    values = np.r_[2**exponents, rng.random(3000), rng.random(3000) * 110, edges, turns]
+    return np.r_[values, -values].astype(dtype)
 
 
-@pytest.mark.parametrize(("name", "bad"), [("take", 19), ("cross_entropy", -1)])
+@pytest.mark.usefixtures("every_isa")
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("name", CURVES)
+def test_functions_are_within_a_few_units_in_the_last_place_everywhere(name, dtype):
+    x, info = every_magnitude(dtype), np.finfo(dtype)
+    is_normal = name in ("normal_cdf", "gelu")
+    with np.errstate(all="ignore"):
+        expected = CURVES[name](x.astype(float if is_normal else np.longdouble)).astype(dtype)
+        # Rounding the square in the normal tail's exponent costs that many units, in SciPy too.
+        units = 4 + is_normal * (4 + 2 * np.clip(x, -40, 0) ** 2)
+        # A product with a subnormal factor has only that factor's precision.
+        floor = (
+            info.tiny * 1000 if name in ("gelu", "silu", "normal_cdf") else info.smallest_subnormal
+        )
+        found = compute(TABLE[name], wb.tensor(x)).numpy()
+        close = abs(found - expected) <= units * info.eps * abs(expected) + floor
+    wrong = ~(close | (found == expected) | (np.isnan(found) & np.isnan(expected)))
+    assert not wrong.any(), (x[wrong], found[wrong], expected[wrong])
+    assert compute(TABLE[name], wb.tensor(x[5:-2])).numpy().tobytes() == found[5:-2].tobytes()
+
+
+@pytest.mark.usefixtures("every_isa")
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int64", "int8"])
+def test_arithmetic_on_extreme_values_follows_numpy(dtype):
+    if dtype.startswith("float"):
+        values = [0, -0.0, 1, -1, 0.1, 7, -2.5, np.inf, -np.inf, np.nan, np.finfo(dtype).max]
+    else:
+        values = [0, 1, -1, 7, -3, np.iinfo(dtype).min, np.iinfo(dtype).max]
+    a, b = np.meshgrid(*[np.array(values, dtype)] * 2)
+    for name in PAIRS:
+        with np.errstate(all="ignore"):
+            found = getattr(np, name)(wb.tensor(a), wb.tensor(b))
+            np.testing.assert_array_equal(found.numpy(), getattr(np, name)(a, b), name, strict=True)
+    for name in ("negative", "absolute", "sign"):
+        np.testing.assert_array_equal(apply(name, [wb.tensor(a)]).numpy(), CURVES[name](a))
+
+
+@pytest.mark.parametrize("name", ["floor", "ceil", "round", "sign", "floor_divide"])
+def test_an_op_with_no_derivative_is_named(name):
+    tensors = [wb.tensor(array, requires_grad=True) for array in CASES[name].inputs]
+    with pytest.raises(wb.errors.GradientError, match=f"on {name}, which has no derivative"):
+        apply(name, tensors).sum().backward()
+
+
+@pytest.mark.parametrize(
+    ("name", "bad"), [("take", 19), ("cross_entropy", -1), ("scatter_add", 19)]
+)
 def test_an_index_out_of_range_is_an_error(name, bad):
     values = wb.tensor(CASES[name].inputs[0])
     with pytest.raises(IndexError, match=f"{bad} is outside 0 to 18"):

@@ -65,3 +65,21 @@ def test_mistakes_are_explained():
         nn.Sequential(nn.ReLU)
     with pytest.raises(ValueError, match="do not fit targets of shape"):
         nn.squared_error(np.ones((3, 2)), np.ones(3))
+
+
+def test_a_layer_can_be_replaced():
+    model = network()
+    model[-1] = nn.Linear(5, 7)
+    assert model.state_dict()["2.bias"].shape == (7,)
+    with pytest.raises(wb.errors.OutOfRangeError, match="index 3 is outside 3 layers"):
+        model[3]
+    with pytest.raises(wb.errors.InvalidTypeError, match="a layer must be"):
+        model[0] = nn.ReLU
+    with pytest.raises(wb.errors.InvalidTypeError, match="must be a dict by name, not str"):
+        model.load_state_dict("weights.safetensors")
+
+
+def test_a_module_takes_the_tables_that_the_trainer_takes():
+    frame, model = wb.Frame({"a": [1, 2], "b": [True, False], "c": [0.5, 1.5]}), network()
+    expected = model([[1, 1, 0.5], [2, 0, 1.5]]).tolist()
+    assert model(frame).tolist() == model(frame.to_pandas()).tolist() == expected

@@ -1,28 +1,55 @@
 """The graph of operations that eager tensors, gradients and traced plans all share."""
 
-from workbench.ir import composites, ops
+from workbench.ir import composites, indexing, linalg, ops, reductions, shapes
 from workbench.ir._autodiff import gradients
+from workbench.ir._drawing import draw_graph
 from workbench.ir._layout import Layout
-from workbench.ir._node import BOOL, FLOAT32, FLOAT64, INT64, DType, Node, Op, Shape, Type, walk
-from workbench.ir._passes import optimize
+from workbench.ir._node import (
+    BOOL,
+    FLOAT32,
+    FLOAT64,
+    INT8,
+    INT64,
+    TABLE,
+    DType,
+    Node,
+    Op,
+    Shape,
+    Step,
+    Type,
+    is_computed,
+    walk,
+)
+from workbench.ir._passes import PASSES, merge_duplicates, optimize
 from workbench.ir._printer import format_graph, verify
 
 __all__ = [
     "BOOL",
     "FLOAT32",
     "FLOAT64",
+    "INT8",
     "INT64",
+    "PASSES",
+    "TABLE",
     "DType",
     "Layout",
     "Node",
     "Op",
     "Shape",
+    "Step",
     "Type",
     "composites",
+    "draw_graph",
     "format_graph",
     "gradients",
+    "indexing",
+    "is_computed",
+    "linalg",
+    "merge_duplicates",
     "ops",
     "optimize",
+    "reductions",
+    "shapes",
     "verify",
     "walk",
 ]

@@ -16,17 +16,24 @@ def gradients(loss: Node, sources: Sequence[Node]) -> list[Node | None]:
     order = walk([loss])
     influenced = set(sources)
     for node in order:
-        if node.type.is_float and not influenced.isdisjoint(node.inputs):
+        if (
+            node.type.is_float
+            and node.op is not ops.detach
+            and not influenced.isdisjoint(node.inputs)
+        ):
             influenced.add(node)
 
-    found = {loss: ops.scalar_like(loss, 1)} if loss in influenced else {}
+    found = {loss: loss.filled(1)} if loss in influenced else {}
     for node in reversed(order):
         if node not in found or influenced.isdisjoint(node.inputs):
             continue
         if node.op.derivative is None:
-            raise GradientError(f"the loss depends on {node.op.name}, which has no derivative")
+            raise GradientError(
+                f"the loss depends on {node.op.name}, which has no derivative; if it is meant as a "
+                "constant, call .detach() on its input"
+            )
         shares = node.op.derivative(found[node], node, *node.inputs)
         for source, share in zip(node.inputs, shares, strict=True):
             if share is not None and source in influenced:
-                found[source] = ops.add(found[source], share) if source in found else share
+                found[source] = found[source] + share if source in found else share
     return [found.get(source) for source in sources]

@@ -1,7 +1,13 @@
 """Where a tensor's items lie in its buffer. A view is another layout of the same buffer."""
 
+import functools
 import math
 from typing import NamedTuple
+
+
+@functools.lru_cache(maxsize=1024)
+def _row_major_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 class Layout(NamedTuple):
@@ -14,19 +20,36 @@ class Layout(NamedTuple):
     @classmethod
     def row_major(cls, shape: tuple[int, ...], offset: int = 0) -> "Layout":
         """Items in order, with no gaps."""
-        return cls(shape, tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape))), offset)
+        return cls(shape, _row_major_strides(shape), offset)
 
     @property
     def is_contiguous(self) -> bool:
         """Whether it is row-major. The stride of an axis of length one does not matter."""
-        return 0 in self.shape or self._long_axes() == self.row_major(self.shape)._long_axes()
+        if self.strides == _row_major_strides(self.shape) or 0 in self.shape:
+            return True
+        return self._long_axes() == self.row_major(self.shape)._long_axes()
+
+    @property
+    def repeats_items(self) -> bool:
+        """Whether some axis shows the same items over and over, as a broadcast one does."""
+        return 0 not in self.shape and any(stride == 0 for _, stride in self._long_axes())
+
+    @property
+    def extent(self) -> range:
+        """The places from the lowest item to the highest."""
+        if 0 in self.shape:
+            return range(0)
+        reaches = [(length - 1) * stride for length, stride in self._long_axes()]
+        lowest = self.offset + sum(reach for reach in reaches if reach < 0)
+        return range(lowest, lowest + sum(map(abs, reaches)) + 1)
 
     def _long_axes(self) -> list[tuple[int, int]]:
         return [axis for axis in zip(self.shape, self.strides, strict=True) if axis[0] != 1]
 
-    def transposed(self) -> "Layout":
-        """With the axes reversed."""
-        return Layout(self.shape[::-1], self.strides[::-1], self.offset)
+    def transposed(self, axes: tuple[int, ...]) -> "Layout":
+        """With the axes in another order."""
+        shape, strides = (tuple(part[axis] for axis in axes) for part in (self.shape, self.strides))
+        return Layout(shape, strides, self.offset)
 
     def broadcast(self, shape: tuple[int, ...]) -> "Layout":
         """Repeated along new leading axes and along axes of length one."""
@@ -38,10 +61,26 @@ class Layout(NamedTuple):
         if self.is_contiguous:
             return Layout.row_major(shape, self.offset)
         axes = self._long_axes()
-        if [length for length, _ in axes] != [length for length in shape if length != 1]:
-            return None
-        strides = (stride for _, stride in axes)
-        return Layout(shape, tuple(0 if n == 1 else next(strides) for n in shape), self.offset)
+        strides = []
+        # From the inside out, each new axis is cut from a run of evenly spaced items.
+        run, stride = 1, 1
+        for length in reversed(shape):
+            while run % length:
+                next_length, next_stride = axes.pop()
+                if run > 1 and next_stride != run * stride:
+                    return None
+                run, stride = run * next_length, stride if run > 1 else next_stride
+            strides.append(stride)
+            run, stride = run // length, stride * length
+        return Layout(shape, tuple(reversed(strides)), self.offset)
+
+    def sliced(self, ranges: tuple[range, ...]) -> "Layout":
+        """Part of each axis."""
+        parts = list(zip(ranges, self.strides, strict=True))
+        shape = tuple(len(part) for part in ranges)
+        start = sum(part.start * stride for part, stride in parts) if all(shape) else 0
+        strides = tuple(stride * (part.step if len(part) > 1 else 1) for part, stride in parts)
+        return Layout(shape, strides, self.offset + start)
 
     def rows(self, start: int, stop: int) -> "Layout":
         """Part of the first axis."""

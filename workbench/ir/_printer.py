@@ -1,12 +1,24 @@
 """Printing and checking graphs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from workbench.errors import InvalidValueError
-from workbench.ir._node import Node, walk
+from workbench.ir._node import Node, is_computed, walk
+
+# The result's type already shows these.
+_EVIDENT = ("type", "shape", "dtype")
 
 
-def format_graph(outputs: Sequence[Node]) -> str:
+def _format_attribute(value: Any) -> str:
+    if isinstance(value, range):
+        return f"{value.start}:{value.stop}" + f":{value.step}" * (value.step != 1)
+    if isinstance(value, tuple) and not hasattr(value, "_fields"):
+        return f"[{', '.join(map(_format_attribute, value))}]"
+    return str(value)
+
+
+def format_graph(outputs: Sequence[Node], labels: Mapping[Node, str] | None = None) -> str:
     """One line for each node, in the order they run.
 
     >>> from workbench.ir import FLOAT32, Type, ops
@@ -20,20 +32,27 @@ def format_graph(outputs: Sequence[Node]) -> str:
     names = {node: f"%{number}" for number, node in enumerate(walk(outputs))}
     lines = []
     for node, name in names.items():
+        label = {"name": labels[node]} if labels and node in labels else {}
         arguments = [names[source] for source in node.inputs]
-        arguments += [f"{key}={value}" for key, value in node.attributes.items() if key != "type"]
+        arguments += [
+            f"{key}={_format_attribute(value)}"
+            for key, value in (node.attributes | label).items()
+            if key not in _EVIDENT and value is not None and value is not False
+        ]
         lines.append(f"{name}: {node.type} = {node.op.name}({', '.join(arguments)})")
     return "\n".join([*lines, f"return {', '.join(names[node] for node in outputs)}"])
 
 
 def verify(outputs: Sequence[Node]) -> None:
-    """Raise unless every node obeys its type rule, and none reads what an update overwrote."""
+    """Raise unless every node obeys its type rule, and the changes in place can all run last."""
     overwritten: set[Node] = set()
-    for node in walk(outputs):
+    for node in walk(outputs, skip=is_computed):
         expected = node.op.rule(*(source.type for source in node.inputs), **node.attributes)
         if node.type != expected:
             raise InvalidValueError(f"{node.op.name} should give {expected}, not {node.type}")
-        if not overwritten.isdisjoint(node.inputs):
-            raise InvalidValueError(f"{node.op.name} reads a value after it was changed in place")
+        if any(source.op.in_place for source in node.inputs):
+            raise InvalidValueError(f"{node.op.name} uses the result of a change in place")
         if node.op.in_place:
+            if not overwritten.isdisjoint(node.inputs):
+                raise InvalidValueError(f"{node.op.name} reads a value that is changed in place")
             overwritten.add(node.inputs[0])

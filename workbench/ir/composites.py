@@ -1,8 +1,6 @@
-"""Operations built from the table's, with NumPy's broadcasting, promotion and axis rules."""
+"""Arithmetic built from the table's ops, with NumPy's broadcasting and promotion."""
 
 import math
-import numbers
-import operator
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +8,18 @@ import numpy as np
 from workbench.errors import InvalidValueError
 from workbench.ir import ops
 from workbench.ir._node import BOOL, FLOAT64, INT64, DType, Node, Op, Shape
+from workbench.ir.shapes import broadcast, reshape
+
+_ON_FLOATS = {ops.divide, ops.power, ops.logistic_loss}
+_ON_BOOLEANS = {ops.add: ops.bitwise_or, ops.multiply: ops.bitwise_and}
+
+# Beyond this, repeated squaring loses more accuracy than it saves time.
+_LARGEST_SQUARED_POWER = 16
+
+
+def copy(node: Node) -> Node:
+    """The same values in memory of their own."""
+    return ops.cast(node, dtype=node.dtype)
 
 
 def as_dtype(node: Node, dtype: DType) -> Node:
@@ -22,82 +32,94 @@ def as_float(node: Node) -> Node:
     return node if node.type.is_float else ops.cast(node, dtype=FLOAT64)
 
 
-def _promote(nodes: Sequence[Node], *, to_float: bool) -> list[Node]:
-    dtype = np.result_type(*(node.dtype for node in nodes))
+def promote(nodes: Sequence[Node], *, to_float: bool = False) -> list[Node]:
+    """The nodes in their common dtype."""
+    dtype = np.result_type(*{node.dtype for node in nodes})
     dtype = FLOAT64 if to_float and dtype.kind != "f" else dtype
     return [as_dtype(node, dtype) for node in nodes]
 
 
+def common_shape(action: str, nodes: Sequence[Node], shapes: Sequence[Shape]) -> Shape:
+    """What `shapes` broadcast to."""
+    if len(distinct := set(shapes) - {()}) <= 1:
+        return distinct.pop() if distinct else ()
+    try:
+        return np.broadcast_shapes(*distinct)
+    except ValueError:
+        types = " and ".join(str(node.type) for node in nodes)
+        raise InvalidValueError(f"cannot {action} {types}: shapes differ") from None
+
+
+def align(action: str, nodes: Sequence[Node]) -> list[Node]:
+    """The nodes in their common shape."""
+    shape = common_shape(action, nodes, [node.shape for node in nodes])
+    return [broadcast(node, shape) for node in nodes]
+
+
 def elementwise(op: Op, a: Node, b: Node) -> Node:
     """`op` on operands brought to one dtype and shape."""
-    try:
-        shape = np.broadcast_shapes(a.shape, b.shape)
-    except ValueError:
-        raise InvalidValueError(f"cannot {op.name} {a.type} and {b.type}: shapes differ") from None
-    operands = _promote((a, b), to_float=op is ops.divide)
-    return op(*(n if n.shape == shape else ops.broadcast(n, shape=shape) for n in operands))
+    if a.dtype == b.dtype == BOOL:
+        op = _ON_BOOLEANS.get(op, op)
+    action = op.name if op in (ops.add, ops.subtract, ops.multiply, ops.divide) else "combine"
+    return op(*align(action, promote((a, b), to_float=op in _ON_FLOATS)))
+
+
+def where(condition: Node, yes: Node, no: Node) -> Node:
+    """`yes` where `condition` is true or not zero, and `no` elsewhere."""
+    return ops.where(*align("combine", [as_dtype(condition, BOOL), *promote((yes, no))]))
+
+
+def invert(node: Node) -> Node:
+    """Each boolean's opposite, or each integer with its bits flipped."""
+    return ops.bitwise_xor(node, node.filled(1 if node.dtype == BOOL else -1))
 
 
 def power(node: Node, exponent: float) -> Node:
-    """`node` to a whole power, by repeated squaring, or to a half."""
-    if exponent == 0.5:
-        return ops.sqrt(as_float(node))
-    if not isinstance(exponent, numbers.Real) or not float(exponent).is_integer():
-        raise InvalidValueError(f"an exponent must be a whole number or 0.5, not {exponent!r}")
-    if exponent < 0:
+    """`node` to a fixed power. An integer to a natural number stays an integer."""
+    if isinstance(exponent, float) or exponent < 0:
         node = as_float(node)
-        node = ops.divide(ops.scalar_like(node, 1), node)
-    result = node if exponent else ops.scalar_like(node, 1)
-    for digit in f"{abs(int(float(exponent))):b}"[1:]:
-        result = ops.multiply(result, result)
-        result = ops.multiply(result, node) if digit == "1" else result
-    return result
-
-
-def reshape(node: Node, shape: Shape) -> Node:
-    """`node` in another shape, in which one length may be -1."""
-    known = math.prod(length for length in shape if length != -1)
-    if shape.count(-1) == 1 and known > 0 and node.type.size % known == 0:
-        shape = tuple(node.type.size // known if length == -1 else length for length in shape)
-    return node if shape == node.shape else ops.reshape(node, shape=shape)
+    elif node.dtype == BOOL:
+        node = as_dtype(node, INT64)
+    if exponent == 0.5:
+        return ops.sqrt(node)
+    if node.type.is_float and (abs(exponent) > _LARGEST_SQUARED_POWER or exponent % 1 != 0):
+        return ops.power(node, node.filled(exponent))
+    if exponent == 0:
+        return ops.power(node, node.filled(0)) if node.type.is_float else copy(node.filled(1))
+    result = node
+    for digit in f"{abs(int(exponent)):b}"[1:]:
+        result = result * result * node if digit == "1" else result * result
+    return 1 / result if exponent < 0 else copy(node) if result is node else result
 
 
 def matmul(a: Node, b: Node) -> Node:
-    """The product of matrices or vectors. The left side may have further leading axes."""
-    if not a.shape or len(b.shape) not in (1, 2) or a.shape[-1] != b.shape[0]:
+    """The product of vectors, matrices, or stacks of matrices whose leading axes broadcast."""
+    if not a.shape or not b.shape or a.shape[-1] != b.shape[-min(2, len(b.shape))]:
         raise InvalidValueError(f"cannot multiply {a.type} by {b.type}: their sizes do not agree")
-    left, right = _promote((a, b), to_float=True)
-    left = reshape(left, (math.prod(a.shape[:-1]), a.shape[-1]))
-    right = reshape(right, (b.shape[0], math.prod(b.shape[1:])))
-    return reshape(ops.matmul(left, right), a.shape[:-1] + b.shape[1:])
+    left, right = promote((a, b))
+    if left.dtype.itemsize == 1:
+        return ops.cast(matmul(as_dtype(left, INT64), right), dtype=left.dtype)
+    depth = a.shape[-1]
+    if len(b.shape) <= 2:
+        left = reshape(left, (math.prod(a.shape[:-1]), depth))
+        right = reshape(right, (depth, math.prod(b.shape[1:])))
+        return reshape(left @ right, a.shape[:-1] + b.shape[1:])
+    leading = common_shape("multiply", (a, b), (a.shape[:-2], b.shape[:-2]))
+
+    def stack(node: Node, matrix: Shape) -> Node:
+        return reshape(broadcast(node, leading + matrix), (math.prod(leading), *matrix))
+
+    rows = a.shape[-2:-1]
+    product = stack(left, (math.prod(rows), depth)) @ stack(right, b.shape[-2:])
+    return reshape(product, leading + rows + b.shape[-1:])
 
 
-def _axes(node: Node, axis: int | Sequence[int] | None) -> set[int]:
-    rank = len(node.shape)
-    if axis is None:
-        return set(range(rank))
-    given = [operator.index(item) for item in (axis if isinstance(axis, Sequence) else [axis])]
-    axes = {item % rank for item in given if -rank <= item < rank}
-    if len(axes) != len(given):
-        raise InvalidValueError(f"axis={axis} does not name distinct axes of {node.type}")
-    return axes
-
-
-def total(node: Node, axis: int | Sequence[int] | None = None, keepdims: bool = False) -> Node:
-    """The sum over some axes, or all."""
-    axes = _axes(node, axis)
-    result = as_dtype(node, INT64) if node.dtype == BOOL else node
-    if len(axes) == len(node.shape):
-        result = ops.sum_axis(reshape(result, (node.type.size,)), axis=0)
-    else:
-        for index in sorted(axes):
-            result = ops.sum_axis(result, axis=index)
-    lengths = [(1 if i in axes else n, i in axes) for i, n in enumerate(node.shape)]
-    return reshape(result, tuple(n for n, summed in lengths if keepdims or not summed))
-
-
-def mean(node: Node, axis: int | Sequence[int] | None = None, keepdims: bool = False) -> Node:
-    """The mean over some axes, or all."""
-    result = total(as_float(node), axis, keepdims)
-    count = math.prod(node.shape[index] for index in _axes(node, axis))
-    return ops.divide(result, ops.scalar_like(result, count))
+def round_to(node: Node, decimals: int) -> Node:
+    """Scale, round to a whole number and scale back, as NumPy does."""
+    if decimals >= 0 and not node.type.is_float:
+        return copy(node)
+    if decimals == 0:
+        return ops.round(node)
+    values, scale = as_float(node), 10.0 ** abs(decimals)
+    whole = ops.round(values * scale if decimals > 0 else values / scale)
+    return as_dtype(whole / scale if decimals > 0 else whole * scale, node.dtype)

@@ -1,7 +1,7 @@
 """From nodes to C instructions. Eager tensors run them at once, and plans keep them for later."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +9,17 @@ import numpy as np
 from workbench import _native as native
 from workbench._native import Handle, ffi, lib
 from workbench.errors import GradientError
-from workbench.ir import Layout, Node, Type, ops, walk
-from workbench.tensors._storage import Storage, describe_tensor
+from workbench.ir import INT64, DType, Layout, Node, Op, Step, Type, linalg, ops
+from workbench.tensors._storage import DTYPE_CODES, Storage, describe_tensor
 
 
 @functools.cache
 def _find_kernel(name: str) -> Handle:
     return lib.wb_kernel_find(name.encode())
+
+
+def _find_function(name: str, dtype: DType) -> int:
+    return int(lib.wb_function_find(name.encode(), DTYPE_CODES[dtype]))
 
 
 class Instruction(NamedTuple):
@@ -51,34 +55,86 @@ def run_now(instruction: Instruction) -> Storage:
     return result
 
 
+@functools.lru_cache(maxsize=1024)
+def _program(steps: tuple[Step, ...], inputs: tuple[DType, ...]) -> Storage:
+    dtypes = [*inputs, *(step.dtype for step in steps)]
+    rows = []
+    for op, operands, result in steps:
+        last = dtypes[operands[-1]]
+        name, dtype = (f"from_{last}", result) if op is ops.cast else (op.name, last)
+        rows.append([_find_function(name, dtype), *operands, 0, 0][:4])
+    return Storage.borrow(np.array(rows, INT64))
+
+
+def _map(steps: tuple[Step, ...], out: Storage | Type, operands: Sequence[Storage]) -> Instruction:
+    program = _program(steps, tuple([operand.dtype for operand in operands]))
+    return Instruction("map", out, [program, *operands])
+
+
+def copying(source: Storage, out: Storage | Type) -> Instruction:
+    """The instruction that copies `source`, converting its dtype if need be."""
+    return _map((Step(ops.cast, (0,), out.dtype),), out, [source])
+
+
 def contiguous(storage: Storage, emit: Emit = run_now) -> Storage:
     """`storage`, or a row-major copy if it is not row-major."""
-    if storage.layout.is_contiguous:
-        return storage
-    return emit(Instruction("copy", storage.type, [storage]))
+    return storage if storage.layout.is_contiguous else emit(copying(storage, storage.type))
 
 
-def lower(node: Node, operands: list[Storage], emit: Emit) -> Storage:
-    """The storage that will hold the result of `node`, given that of its inputs."""
+@functools.lru_cache(maxsize=1024)
+def _scalar(item: bytes, dtype: DType) -> Storage:
+    return Storage.borrow(np.frombuffer(item, dtype).reshape(()))
+
+
+def _constant(kind: Type, value: float) -> Storage:
+    with np.errstate(over="ignore"):
+        scalar = _scalar(kind.dtype.type(value).tobytes(), kind.dtype)
+    return scalar.view(Layout(kind.shape, (0,) * len(kind.shape)))
+
+
+def _assemble(node: Node, parts: Sequence[Storage], emit: Emit) -> Storage:
+    whole = emit(copying(_constant(node.type, node.attributes["fill"]), node.type))
+    for part, ranges in zip(parts, node.attributes["places"], strict=True):
+        emit(copying(part, whole.view(whole.layout.sliced(ranges))))
+    return whole
+
+
+def _setting(node: Node, name: str) -> float:
+    if name != "activation":
+        return float(node.attributes.get(name, 0))
+    activation: Op | None = node.attributes.get(name)
+    return _find_function(activation.name, node.dtype) if activation else -1
+
+
+def lower(node: Node, operands: list[Storage], emit: Emit, out: Storage | None = None) -> Storage:
+    """The storage that will hold the result of `node`, given that of its inputs.
+
+    An elementwise op can be told which storage that is to be.
+    """
     op = node.op
-    if op is ops.constant:
-        return Storage.borrow(np.array(node.attributes["value"], dtype=node.dtype))
+    if op.elementwise:
+        step = Step(op, tuple(range(len(operands))), node.dtype)
+        return emit(_map((step,), out or node.type, operands))
     if op.view:
         source = operands[0]
-        while (layout := op.view(source.layout, node.shape)) is None:
+        while (layout := op.view(source.layout, **node.attributes)) is None:
             source = contiguous(source, emit)
         return source.view(layout)
+    if op is ops.constant:
+        return _constant(node.type, node.attributes["value"])
+    if op is ops.fused:
+        return emit(_map(node.attributes["steps"], node.type, operands))
+    if op is ops.assemble:
+        return _assemble(node, operands, emit)
+    if op is ops.assign:
+        return emit(copying(operands[1], operands[0]))
     if op.kernel is None:
         raise GradientError("a tensor from a traced step has no value outside that step")
-    if (first := op.contiguous_from) is not None:
-        operands = operands[:first] + [contiguous(storage, emit) for storage in operands[first:]]
-    attributes = [value for value in node.attributes.values() if isinstance(value, int | float)]
+    if op in linalg.NEED_LAPACK:
+        native.install_lapack()
+    first = op.contiguous_from
+    operands = operands[:first] + [contiguous(storage, emit) for storage in operands[first:]]
+    settings = [_setting(node, name) for name in op.settings]
     return emit(
-        Instruction(op.kernel, operands[0] if op.in_place else node.type, operands, attributes)
+        Instruction(op.kernel, operands[0] if op.in_place else node.type, operands, settings)
     )
-
-
-def evaluate(outputs: Iterable[Node]) -> None:
-    """Give a value to every node that `outputs` need and that has none yet."""
-    for node in walk(outputs, skip=lambda node: node.value is not None):
-        node.value = lower(node, [source.value for source in node.inputs], run_now)
