@@ -1,17 +1,11 @@
-import math
 import threading
 
 import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.training import Brief, Evaluation
 
 FOREVER = 10**9
-
-
-def until(run, kind):
-    return next(event for event in run.events() if event.kind == kind)
 
 
 def test_hooks_and_events_come_in_order(data, network, hooks):
@@ -38,7 +32,7 @@ def test_hooks_and_events_come_in_order(data, network, hooks):
     assert list(run.events()) == events
 
 
-def test_stop_keeps_the_model_and_scores_it(data, network, weights):
+def test_stop_keeps_the_model_and_scores_it(data, network, weights, until):
     run = wb.Trainer(network(), epochs=FOREVER).start(*data, validation=0.25)
     until(run, "epoch")
     with pytest.raises(wb.errors.StateError, match="scores come when the run ends"):
@@ -58,7 +52,7 @@ def test_stop_in_the_middle_of_an_epoch(data, network, hooks, monkeypatch):
     assert (run.state, run.step, len(run.history)) == ("stopped", 6, 1)
 
 
-def test_pausing_does_not_change_the_result(data, network, weights, hooks):
+def test_pausing_does_not_change_the_result(data, network, weights, hooks, until):
     callback = hooks(on_epoch_end=lambda run: run.epoch == 2 and run.pause())
     run = wb.Trainer(network(), epochs=4, callbacks=[callback]).start(*data)
     assert until(run, "pause").step == 8
@@ -70,7 +64,7 @@ def test_pausing_does_not_change_the_result(data, network, weights, hooks):
     np.testing.assert_array_equal(weights(run.wait().model), weights(unbroken.model))
 
 
-def test_a_new_rate_follows_the_schedule_down_but_not_up(data, network, hooks):
+def test_a_new_rate_follows_the_schedule_down_but_not_up(data, network, hooks, until):
     callback = hooks(on_epoch_end=lambda run: run.epoch == 2 and run.set_learning_rate(0.03))
     trainer = wb.Trainer(
         network(),
@@ -147,81 +141,6 @@ print(run.state, run.notes[-1].endswith("it was interrupted."))
 def test_a_script_ends_unattended_with_a_run_going(python):
     result = python(SCRIPT + "next(e for e in trainer.start(*data).events() if e.epoch > 2)")
     assert (result.returncode, result.stdout, result.stderr) == (0, "epoch 1\nepoch 2\n", "")
-
-
-class Scripted:
-    """A learner whose validation losses are given, and whose weights are its step."""
-
-    steps_per_epoch = 1
-    metric_names = ("loss", "val_loss", "val_auc")
-
-    def __init__(self, losses):
-        self.losses, self.epochs, self.step, self.weights = losses, len(losses), 0, 0
-
-    def begin_epoch(self):
-        pass
-
-    def advance(self, seconds):
-        self.step = self.weights = self.step + 1
-        return {"learning_rate": 0.1, "loss": 1.0}
-
-    def validate(self):
-        return dict.fromkeys(("val_loss", "val_auc"), self.losses[self.step - 1])
-
-    def snapshot(self):
-        return self.weights
-
-    def restore(self, snapshot):
-        self.weights = snapshot
-
-
-def scripted(losses, *callbacks):
-    learner = Scripted(losses)
-    return wb.Run(learner, list(callbacks), Brief("", learner, Evaluation))._launch(background=True)
-
-
-@pytest.mark.parametrize(
-    ("losses", "options", "epochs", "kept"),
-    [
-        ([5, 2, 3, 4], {"patience": 10}, 4, 2),
-        ([2, 3, 3, 3, 3], {"patience": 3}, 4, 1),
-        ([math.nan, 3, 1, math.nan], {}, 4, 3),
-        ([5, 4.9, 4.8, 1], {"patience": 2, "min_delta": 0.5}, 3, 1),
-        ([0.5, 0.9, 0.7], {"monitor": "val_auc"}, 3, 2),
-        ([5, 2, 3], {"restore_best": False}, 3, 3),
-    ],
-)
-def test_early_stopping(losses, options, epochs, kept):
-    stopping = wb.callbacks.EarlyStopping(**options)
-    for _ in range(2):
-        run = scripted(losses, stopping).wait()
-        assert (run.state, run.epoch, run.model.weights) == ("finished", epochs, kept)
-        assert any("NaN" in note for note in run.notes) == math.isnan(losses[0])
-
-
-@pytest.mark.parametrize(
-    ("ending", "state"), [(wb.Run.stop, "stopped"), (lambda _: 1 / 0, "failed")]
-)
-def test_the_best_weights_come_back_however_the_run_ends(hooks, ending, state):
-    callback = hooks(on_epoch_end=lambda run: run.epoch == 3 and ending(run))
-    run = scripted([5, 2, 3, 4], callback, wb.callbacks.EarlyStopping(patience=10))
-    assert until(run, "end").message == state
-    assert run.model.weights == run.best_epoch == 2
-
-
-def test_a_metric_that_is_not_measured_is_an_error_before_training(data, network):
-    trainer = wb.Trainer(network(), callbacks=[wb.callbacks.EarlyStopping("val_los")])
-    with pytest.raises(ValueError, match='no metric "val_los"; did you mean "val_loss"'):
-        trainer.start(*data, validation=0.2)
-    with pytest.raises(ValueError, match="pass validation="):
-        trainer.start(*data)
-
-
-def test_one_callback_can_serve_two_runs_at_once(hooks):
-    stopping, meeting = wb.callbacks.EarlyStopping(patience=2), threading.Barrier(2)
-    in_step = hooks(on_epoch_begin=lambda _: meeting.wait(60))
-    runs = [scripted(losses, stopping, in_step) for losses in ([1, 2, 0.5], [9, 8, 8.5])]
-    assert [run.wait().best_epoch for run in runs] == [3, 2]
 
 
 def test_a_model_is_trained_by_one_run_at_a_time(data, network):

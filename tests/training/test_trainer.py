@@ -61,14 +61,11 @@ def test_the_plan_follows_a_hand_written_loop(data, network, weights, loss, outp
 
 
 def test_a_step_is_one_plan_of_fused_kernels(data, network):
-    plan = wb.Trainer(network())._prepare(*data, None, copy=False)._loop.learner.plans[64]
-    assert [plan.kernels.count(name) for name in ("matmul", "adamw", "relu", "gate")] == [
-        5,
-        4,
-        0,
-        0,
-    ]
-    assert "relu=True" in str(plan)
+    plan = wb.Trainer(network())._prepare(*data, None, copy=False)._loop.learner.stepper.plan(64)
+    assert [plan.kernels.count(name) for name in ("matmul", "adam")] == [5, 4]
+    assert "bias=True, activation=relu" in str(plan)
+    assert "gate=True" in str(plan)
+    assert "= relu(" not in str(plan)
 
 
 def test_the_seed_alone_decides_the_bits(network, weights, on_threads, monkeypatch):
@@ -180,7 +177,6 @@ def test_models_that_cannot_train_say_why(data):
         (wb.nn.ReLU(), "the model has no parameters"),
         (Forgetful(lambda m, x: m.used(x)), 'the loss does not depend on "unused.weight"'),
         (Forgetful(lambda m, x: m.used(x) + m.unused(x).detach()), 'not depend on "unused.weight"'),
-        (Forgetful(lambda m, x: m.used(x) * x.numpy().max()), "cannot read a tensor's values"),
     ]:
         with pytest.raises(wb.errors.GradientError, match=message):
             wb.Trainer(model).start(*data)
@@ -208,7 +204,10 @@ def test_bad_data_is_explained(data, network, change, message):
     ("make", "message"),
     [
         (lambda m: wb.Trainer(m, epochs=0), "epochs must be at least 1, not 0"),
-        (lambda m: wb.Trainer(m, loss="hinge"), 'loss must be "cross_entropy", "squared_error"'),
+        (
+            lambda m: wb.Trainer(m, loss="hinge"),
+            'loss must be "cross_entropy", "binary_cross_entropy"',
+        ),
         (lambda m: wb.Trainer(m, optimizer=wb.optim.AdamW), "not the class AdamW"),
         (lambda m: wb.Trainer(m, callbacks=[print]), "a callback must be something like"),
         (lambda m: wb.optim.AdamW(-1), "learning_rate must be at least 0"),
@@ -263,3 +262,66 @@ def test_an_epoch_of_many_steps_on_inputs_with_more_axes():
     )
     run = trainer.fit(X, X[:, 0, 0] > 0)
     assert run.history.learning_rate[0] == pytest.approx(1e-3 * np.sin(np.pi / 2 / len(X)) ** 2)
+
+
+@pytest.mark.parametrize(("classes", "average"), [(2, "binary"), (3, "macro")])
+def test_chosen_metrics_equal_scikit_learn(data, network, classes, average):
+    X, y = data[0], data[0][:, :classes].argmax(1)
+    chosen = ["f1", wb.metrics.precision, "recall", "average_precision", "log_loss"]
+    model = network(classes)
+    run = wb.Trainer(model, metrics=chosen, epochs=9).fit(X, y, validation=(X, y))
+    shares = special.softmax(model(X).numpy().astype(float), 1)
+    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
+        y, shares.argmax(1), average=average
+    )
+    rated = (y, shares[:, 1]) if classes == 2 else (np.eye(classes)[y], shares)
+    expected = {"f1": f1, "precision": precision, "recall": recall}
+    expected["average_precision"] = metrics.average_precision_score(*rated)
+    expected["log_loss"] = metrics.log_loss(y, shares)
+    assert run.metrics == pytest.approx(expected)
+    assert list(run.baseline) == list(expected)
+    assert run.metric_names == ["loss", "val_loss", *(f"val_{name}" for name in expected)]
+
+
+def test_a_loss_of_ones_own_can_have_metrics(data, network):
+    model = network(1)
+    trainer = wb.Trainer(model, loss=lambda out, y: ((out.T - y) ** 4).mean(), metrics=["mae"])
+    run = trainer.fit(*data, validation=data)
+    assert run.metrics == pytest.approx({"mae": np.abs(model(data[0]).numpy().T - data[1]).mean()})
+
+
+@pytest.mark.parametrize(
+    ("chosen", "message"),
+    [
+        (["acuracy"], 'no metric "acuracy"; did you mean "accuracy"'),
+        (["auc", "rmse"], '"rmse" cannot score a classification'),
+        (["confusion_matrix"], "call wb.metrics.confusion_matrix"),
+        (["auc"], "pass validation= too"),
+    ],
+)
+def test_bad_metrics_are_an_error_before_training(data, network, chosen, message):
+    with pytest.raises(wb.WorkbenchError, match=message):
+        wb.Trainer(network(), metrics=chosen).start(*data)
+
+
+def test_a_plateau_lowers_the_rate_that_is_used(data, network):
+    plateau = wb.schedules.OnPlateau("loss", factor=0.5, patience=2, min_delta=9)
+    trainer = wb.Trainer(network(), schedule=wb.schedules.Warmup(8, then=plateau), epochs=6)
+    rates = trainer.fit(*data).history.learning_rate * 1000
+    assert rates.tolist() == pytest.approx([0.5, 1, 1, 0.5, 0.5, 0.25])
+
+
+def test_validation_columns_in_a_dict_match_by_name(data, network):
+    columns, y = dict(zip("abcdef", data[0].T, strict=True)), data[1]
+    runs = [
+        wb.Trainer(network(), epochs=1).fit(columns, y, validation=(held_out, y))
+        for held_out in (columns, dict(reversed(columns.items())))
+    ]
+    assert runs[0].metrics == runs[1].metrics
+
+
+def test_a_timeout_is_checked_and_may_be_infinite(data, network):
+    run = wb.Trainer(network(), epochs=50).start(*data)
+    assert run.wait(timeout=np.inf).state == "finished"
+    with pytest.raises(wb.errors.InvalidTypeError, match="timeout must be a number"):
+        run.wait(timeout="1")

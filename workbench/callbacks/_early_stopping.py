@@ -1,30 +1,33 @@
 """Ending a run that has stopped improving."""
 
-import math
 from dataclasses import KW_ONLY, dataclass
-from weakref import WeakKeyDictionary
 
-from workbench._arguments import one_of, real_number, whole_number
-from workbench._wording import counted, quote, suggestion
-from workbench.callbacks._callback import Callback, RunControls
-from workbench.errors import InvalidValueError
+from workbench._arguments import whole_number
+from workbench._criterion import Criterion, require_metric
+from workbench._wording import counted
+from workbench.callbacks._callback import Callback
+from workbench.callbacks._controls import RunControls
+from workbench.storing import storable
 
-_HIGHER_IS_BETTER = ("auc", "accuracy", "r2")
 
-
+@storable("callbacks.EarlyStopping")
 @dataclass(eq=False)
 class EarlyStopping(Callback):
     """Finish when a metric has not improved for `patience` epochs. NaN is never an improvement.
+
+    Its metric decides the run's best epoch. It goes by the history alone, so it can be added to a
+    resumed run.
 
     Parameters
     ----------
     monitor : str
         A column of the run's history.
     patience : int
+        The count starts again when the run is rewound.
     min_delta : float
         The smallest change that counts as an improvement.
     mode : {"auto", "min", "max"}
-        "auto" maximises AUC, accuracy and R2, and minimises the rest.
+        "auto" maximises AUC, accuracy, precision, recall, F1 and R2, and minimises the rest.
     restore_best : bool
         Put back the best epoch's weights at the end, however the run ends.
 
@@ -46,33 +49,33 @@ class EarlyStopping(Callback):
 
     def __post_init__(self) -> None:
         whole_number("patience", self.patience)
-        real_number("min_delta", self.min_delta)
-        one_of("mode", self.mode, ("auto", "min", "max"))
-        # Kept per run, since one callback may serve several at once.
-        self._records: WeakKeyDictionary[RunControls, tuple[float, int]] = WeakKeyDictionary()
+        self._criterion()
+
+    def _criterion(self) -> Criterion:
+        return Criterion(self.monitor, self.mode, self.min_delta)
 
     def check(self, run: RunControls) -> None:
         """The run must measure the metric."""
-        if self.monitor in run.metric_names:
-            return
-        remedy = suggestion(self.monitor, run.metric_names)
-        if str(self.monitor).startswith("val_") and "val_loss" not in run.metric_names:
-            remedy = 'pass validation= to measure it, or monitor "loss"'
-        raise InvalidValueError(f"the run has no metric {quote(self.monitor)}; {remedy}")
+        require_metric(self.monitor, run.metric_names)
+
+    def on_train_begin(self, run: RunControls) -> None:
+        """Catch up with the history of a resumed run."""
+        run._memory(self)["best"] = self._criterion().over(run._rows())
+        self._judge(run)
 
     def on_epoch_end(self, run: RunControls) -> None:
         """Note an improvement, or lose patience."""
-        maximize = self.mode == "max" or (
-            self.mode == "auto" and self.monitor.endswith(_HIGHER_IS_BETTER)
-        )
-        sign = -1 if maximize else 1
-        badness = sign * run.latest[self.monitor]
-        best, best_epoch = self._records.get(run, (math.inf, 0))
-        if badness < best - self.min_delta:
-            self._records[run] = badness, run.epoch
-            run.mark_best()
-        elif run.epoch - best_epoch >= self.patience:
-            run.finish(f"{self.monitor} did not improve for {counted(self.patience, 'epoch')}")
+        memory = run._memory(self)
+        memory["best"] = self._criterion().after(memory["best"], run.latest)
+        self._judge(run)
+
+    def _judge(self, run: RunControls) -> None:
+        steps_per_epoch = run.steps // run.epochs
+        rewinds = [at // steps_per_epoch for at, kind, _ in run.interventions if kind == "rewind"]
+        since = max(run._memory(self)["best"].epoch, run._unmeasured(self.monitor), *rewinds)
+        if run.epoch - since >= self.patience:
+            waited = counted(self.patience, run.round_name)
+            run._finish_by_rule(f"{self.monitor} did not improve for {waited}")
 
     def on_train_end(self, run: RunControls) -> None:
         """Restore the best weights."""

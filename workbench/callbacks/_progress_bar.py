@@ -1,40 +1,45 @@
 """Progress in a terminal."""
 
-from typing import Any
-
 from tqdm import tqdm
 
-from workbench.callbacks._callback import Callback, RunControls
+from workbench.callbacks._callback import Callback
+from workbench.callbacks._controls import RunControls
+from workbench.storing import storable
 
-_SHOWN = ("loss", "val_loss", "val_auc", "val_r2")
+_LAYOUT = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+_MOST_METRICS = 3
 
 
+@storable("callbacks.ProgressBar")
 class ProgressBar(Callback):
-    """A bar on standard error with the epoch, the time left and the latest metrics."""
+    """A bar on standard error with the epoch, the time left and the latest metrics.
 
-    def __init__(self) -> None:
-        self._bars: dict[RunControls, Any] = {}
+    Examples
+    --------
+    >>> bar = wb.callbacks.ProgressBar()
+    >>> run = wb.Trainer(wb.nn.Linear(1, 2), callbacks=[bar]).fit([[1.0]], [0])
+    """
 
     def on_train_begin(self, run: RunControls) -> None:
         """Open the bar."""
-        layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-        self._bars[run] = tqdm(
-            total=run.steps, desc="Training", bar_format=layout, mininterval=0.25
+        run._memory(self)["bar"] = tqdm(
+            total=run.steps, initial=run.step, desc="Training", bar_format=_LAYOUT, mininterval=0.25
         )
 
     def on_progress(self, run: RunControls) -> None:
-        """Advance it."""
-        self._bars[run].update(run.step - self._bars[run].n)
+        """Advance it. Epochs may have been added."""
+        bar = run._memory(self)["bar"]
+        bar.total = run.steps
+        bar.update(run.step - bar.n)
 
     def on_epoch_end(self, run: RunControls) -> None:
         """Show the epoch's metrics."""
-        metrics = {name: f"{run.latest[name]:.4f}" for name in _SHOWN if name in run.latest}
-        self._bars[run].set_description_str(f"Epoch {run.epoch}/{run.epochs}", refresh=False)
-        self._bars[run].set_postfix(metrics, refresh=False)
+        bar, row = run._memory(self)["bar"], run.latest
+        place = f"{run.round_name.capitalize()} {run.epoch}/{run.epochs}"
+        bar.set_description_str(place, refresh=False)
+        shown = run.metric_names[:_MOST_METRICS]
+        bar.set_postfix({name: f"{row[name]:.4f}" for name in shown}, refresh=False)
 
     def on_train_end(self, run: RunControls) -> None:
         """Close it."""
-        self._bars.pop(run).close()
-
-    def __repr__(self) -> str:
-        return "ProgressBar()"
+        run._memory(self)["bar"].close()

@@ -4,7 +4,10 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from workbench.storing import storable
 
+
+@storable("training.Event")
 @dataclass(frozen=True)
 class Event:
     """Something that happened in a run.
@@ -12,16 +15,24 @@ class Event:
     Attributes
     ----------
     kind : str
-        "start", "progress", "epoch", "pause", "resume", "learning_rate", "note" or "end".
+        "start", "progress", "epoch", "pause", "resume", "learning_rate", "add_epochs", "rewind",
+        "note" or "end".
     epoch, step : int
         How many had been completed.
     seconds : float
         Training time so far, without pauses.
     values : dict
         For "epoch", its row of the history; for "progress", the ``loss`` so far in the epoch and
-        the ``learning_rate``; for "learning_rate", the new one.
+        the ``learning_rate``; for "learning_rate", the new one; for "add_epochs", the ``epochs``
+        now planned; for "rewind", the ``epoch`` whose weights are back.
     message : str
         For "note", its sentence; for "end", the final state.
+
+    Examples
+    --------
+    >>> run = wb.Trainer(wb.nn.Linear(1, 2), epochs=2).fit([[0.0], [1.0]], [0, 1])
+    >>> [(event.kind, event.epoch) for event in run.events() if event.kind != "progress"]
+    [('start', 0), ('epoch', 1), ('epoch', 2), ('end', 2)]
     """
 
     kind: str
@@ -32,6 +43,7 @@ class Event:
     message: str = ""
 
 
+@storable("training.EventLog")
 class EventLog:
     """A run's events, for any number of readers on any thread. A reader never holds up training.
 
@@ -44,6 +56,16 @@ class EventLog:
         self._kept: list[Event] = []
         self._progress: Event | None = None
 
+    def _to_state(self) -> dict[str, list[Event]]:
+        return {"events": self.so_far()}
+
+    @classmethod
+    def _from_state(cls, state: dict[str, list[Event]]) -> "EventLog":
+        log = cls()
+        for event in state["events"]:
+            log.add(event)
+        return log
+
     def add(self, event: Event) -> None:
         """Append an event and wake the readers."""
         with self._changed:
@@ -52,19 +74,25 @@ class EventLog:
                 self._kept.append(event)
             self._changed.notify_all()
 
+    @property
+    def first(self) -> Event | None:
+        """The "start", once there is one."""
+        return self._kept[0] if self._kept else None
+
     def so_far(self) -> list[Event]:
         """The events until now."""
         with self._changed:
             return [*self._kept, *filter(None, [self._progress])]
 
-    def next_after(self, seen: Event | None) -> Event:
-        """The newest event, once there is one other than `seen`."""
+    def next_after(self, seen: Event | None, timeout: float | None = None) -> Event | None:
+        """The newest event, once there is one other than `seen` or the time is up."""
+
+        def newest() -> Event | None:
+            return self._progress or next(reversed(self._kept), None)
+
         with self._changed:
-            while (
-                newest := self._progress or next(reversed(self._kept), None)
-            ) is seen or not newest:
-                self._changed.wait()
-            return newest
+            self._changed.wait_for(lambda: newest() is not seen, timeout)
+            return newest()
 
     def follow(self) -> Iterator[Event]:
         """Every event from the start, waiting for new ones until "end"."""

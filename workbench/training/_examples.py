@@ -3,26 +3,26 @@
 import math
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from workbench._arguments import proper_share
 from workbench._wording import counted, quote
 from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.frames import Column, Feature, as_column, as_frame, as_tensor, deal, pack
-from workbench.ir import DType, ops
+from workbench.ir import FLOAT64, DType, ops
 from workbench.tensors import Tensor, compute, tensor
 
 
 class Examples(NamedTuple):
-    """Inputs and targets, matched by position."""
+    """Inputs and targets, and perhaps a float64 weight for each row, matched by position."""
 
     inputs: Tensor
     targets: Tensor
+    weights: Tensor | None = None
 
     def take(self, rows: Tensor) -> "Examples":
         """Some of the rows."""
-        return Examples(*(compute(ops.take, part, rows) for part in self))
+        return Examples(*(compute(ops.take, part, rows) for part in self if part is not None))
 
 
 def _check_column(label: str, column: Column) -> Column:
@@ -36,12 +36,16 @@ def _check_column(label: str, column: Column) -> Column:
     return column
 
 
+def is_table(data: Any) -> bool:
+    """Whether it has named columns, unlike an array or a list of rows."""
+    is_array = hasattr(data, "__array__") or isinstance(data, list | tuple | range)
+    return hasattr(data, "columns") or not is_array
+
+
 def _as_rows(name: str, data: Any, dtype: DType) -> Tensor:
     if isinstance(data, Column | pd.Series):
         return as_tensor(_check_column(name, as_column(data)))
-    if isinstance(data, Tensor | np.ndarray | list | tuple | range):
-        return tensor(data)
-    if hasattr(data, "__array__") and not hasattr(data, "columns"):
+    if not is_table(data):
         return tensor(data)
     frame = as_frame(data)
     features = [Feature(_check_column(f"column {quote(n)} of {name}", frame[n])) for n in frame]
@@ -50,13 +54,27 @@ def _as_rows(name: str, data: Any, dtype: DType) -> Tensor:
 
 def _require_finite(name: str, values: Tensor) -> None:
     # The plain sum settles nearly every case with no temporary, but it can overflow by itself.
-    if not math.isfinite(values.sum().item()) and math.isnan((values * 0).sum().item()):
+    if not math.isfinite(values.sum().item()) and not values.isfinite().all():
         raise InvalidValueError(
             f"{name} holds NaN or infinite values; wb.train deals with them for you"
         )
 
 
-def as_examples(X: Any, y: Any, dtype: DType, *, copy: bool, prefix: str = "") -> Examples:
+def as_weights(name: str, values: Any, count: int) -> Tensor:
+    """`count` float64 weights, of which none is negative and some are positive."""
+    weights = _as_rows(name, values, FLOAT64).astype(FLOAT64)
+    if weights.shape != (count,):
+        raise InvalidValueError(
+            f"{name} needs {counted(count, 'weight')}, not shape {weights.shape}"
+        )
+    if not (weights.min() >= 0 and 0 < float(weights.sum()) < math.inf):
+        raise InvalidValueError(f"{name} must be finite, not negative and not all zero")
+    return weights
+
+
+def as_examples(
+    X: Any, y: Any, dtype: DType, *, weights: Any = None, copy: bool, prefix: str = ""
+) -> Examples:
     """Inputs in `dtype`, and targets as they are. With `copy`, later edits cannot reach them."""
     inputs, targets = _as_rows(f"{prefix}X", X, dtype), _as_rows(f"{prefix}y", y, dtype)
     if inputs.ndim < 2 and inputs.size > 0:
@@ -73,7 +91,9 @@ def as_examples(X: Any, y: Any, dtype: DType, *, copy: bool, prefix: str = "") -
         inputs = inputs.astype(dtype)
     _require_finite(f"{prefix}X", inputs)
     _require_finite(f"{prefix}y", targets)
-    return Examples(inputs, targets.copy())
+    if weights is not None:
+        weights = as_weights(f"{prefix}sample_weight", weights, len(inputs))
+    return Examples(inputs, targets.copy(), weights)
 
 
 def hold_out(examples: Examples, share: float, *, stratify: bool, seed: int) -> list[Examples]:

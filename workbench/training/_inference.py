@@ -1,9 +1,22 @@
 """Running a network forward over many rows, in bounded memory."""
 
+from functools import partial
+
 from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.ir import Type
 from workbench.nn import Module
-from workbench.tensors import Cursor, Plan, Storage, Tensor, trace
+from workbench.nn._module import in_mode
+from workbench.tensors import (
+    Cursor,
+    Plan,
+    Storage,
+    Tensor,
+    UntraceableError,
+    capture,
+    concatenate,
+    no_grad,
+)
+from workbench.training._retracing import Retracer, left_untouched
 
 # Small enough that a batch's activations stay in cache.
 _BATCH_ROWS = 768
@@ -20,35 +33,54 @@ def forward(model: Module, rows: Tensor) -> Tensor:
 
 
 class Predictor:
-    """Forward plans for one model and one contiguous set of rows. They see the current weights."""
+    """One model, in evaluation mode, on one contiguous set of rows. It sees the current weights.
+
+    Attributes
+    ----------
+    output_type : Type
+        What a call gives.
+    """
 
     def __init__(self, model: Module, rows: Tensor) -> None:
-        self._rows = rows._storage
-        self._count = len(rows)
-        whole = self._count - self._count % _BATCH_ROWS
+        self._model = model
+        self._rows = rows
+        whole = len(rows) - len(rows) % _BATCH_ROWS
+        spans = [span for span in (range(whole, len(rows)), range(whole)) if span] or [range(0)]
+        self._parts = {span: self._retracer(min(len(span), _BATCH_ROWS)) for span in spans}
+        with in_mode(model, training=False):
+            try:
+                shape, dtype = self._parts[spans[0]].plan().result_type
+            except UntraceableError:
+                with left_untouched(model):
+                    shape, dtype = self._eagerly(rows[:_BATCH_ROWS])._node.type
+        self.output_type = Type((len(rows), *shape[1:]), dtype)
 
-        def plan(size: int) -> Plan:
-            kind = Type((size, *rows.shape[1:]), rows.dtype)
-            return trace(lambda batch: [forward(model, batch)], batch=kind)
+    def _retracer(self, size: int) -> Retracer:
+        model, kind = self._model, Type((size, *self._rows.shape[1:]), self._rows.dtype)
+        probe = partial(capture, lambda batch: [forward(model, batch)], batch=kind)
+        return Retracer(model, probe, Plan)
 
-        self._parts = []
-        if whole < self._count or self._count == 0:
-            self._parts.append((plan(self._count - whole), whole, self._count, 1))
-        if whole:
-            self._parts.append((plan(_BATCH_ROWS), 0, whole, whole // _BATCH_ROWS))
-
-    @property
-    def output_type(self) -> Type:
-        """What a call gives."""
-        shape, dtype = self._parts[0][0].result_type
-        return Type((self._count, *shape[1:]), dtype)
+    def _eagerly(self, rows: Tensor) -> Tensor:
+        """Each batch is a copy, since the model may change it in place."""
+        with no_grad():
+            starts = range(0, max(len(rows), 1), _BATCH_ROWS)
+            batches = (rows[start : start + _BATCH_ROWS].copy() for start in starts)
+            return concatenate(forward(self._model, batch) for batch in batches)
 
     def __call__(self) -> Tensor:
         """The output for every row."""
+        with in_mode(self._model, training=False):
+            try:
+                plans = {span: retracer.plan() for span, retracer in self._parts.items()}
+            except UntraceableError:
+                return self._eagerly(self._rows)
         outputs = Storage.zeros(*self.output_type)
-        for plan, start, stop, steps in self._parts:
-            if start < stop:
-                plan.run([self._rows.rows(start, stop)], outputs.rows(start, stop), Cursor(), steps)
+        for span, plan in plans.items():
+            if span:
+                rows, results = (
+                    s.rows(span.start, span.stop) for s in (self._rows._storage, outputs)
+                )
+                plan.run([rows], results, Cursor(), max(1, len(span) // _BATCH_ROWS))
         return Tensor(outputs)
 
 

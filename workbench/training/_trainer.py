@@ -1,47 +1,77 @@
 """Training a network on arrays."""
 
 import numbers
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, Literal
 from weakref import WeakValueDictionary
 
-from workbench._arguments import instance_of, random_seed, whole_number
-from workbench._wording import quote
+from workbench._arguments import instance_of, one_of, random_seed, real_number, whole_number
+from workbench._files import PathLike
 from workbench.callbacks import Callback
 from workbench.errors import GradientError, InvalidTypeError, InvalidValueError, StateError
 from workbench.frames import as_frame
 from workbench.ir import DType, Node
 from workbench.nn import Module
-from workbench.optim import AdamW
+from workbench.nn._module import leave_training
+from workbench.optim import AdamW, Optimizer
 from workbench.schedules import Constant, Schedule
-from workbench.training._examples import as_examples, hold_out
-from workbench.training._learner import Brief
-from workbench.training._loop import Loop
-from workbench.training._network import NetworkLearner, Recipe
-from workbench.training._objectives import Loss, as_objective
+from workbench.tensors import as_operand
+from workbench.training._examples import Examples, as_examples, hold_out, is_table
+from workbench.training._learner import Brief, digest
+from workbench.training._network import NetworkLearner
+from workbench.training._objectives import Loss, Objective, as_objective, with_metrics
+from workbench.training._rate_search import RateSearch, Sweep, search_rates
+from workbench.training._recipe import Recipe
 from workbench.training._run import Run, as_callbacks
+from workbench.training._setup import Setup, plain_settings
+from workbench.training._source import replay_callbacks, source
+from workbench.training._trainer_code import trainer_code
+
+Validation = tuple[Any, Any] | tuple[Any, Any, Any] | float | None
 
 # The run that last trained each parameter.
-_owners: "WeakValueDictionary[Node, Loop]" = WeakValueDictionary()
+_owners: "WeakValueDictionary[Node, Run]" = WeakValueDictionary()
+
+
+def _checked_class_weight(value: Any, objective: Objective) -> Any:
+    if value is not None and objective.task == "regression":
+        raise InvalidValueError("class_weight is for classification; pass sample_weight to fit")
+    if value is None or isinstance(value, str):
+        return value and one_of("class_weight", value, ["balanced"])
+    if isinstance(value, Mapping):
+        raise InvalidTypeError("class_weight must be a list, with the weight of label 0 first")
+    return [real_number("a class weight", weight) for weight in as_operand(value).ravel().tolist()]
 
 
 class Trainer:
     """Trains a network in place.
 
-    The step (forward, backward and update) is traced once and then runs in C. The same weights,
-    data and seed give the same bits, whatever the number of threads.
+    The step (forward, backward and update) is traced and then runs in C. A model that cannot be
+    traced runs in Python instead, with a warning that says why. The same weights, data and seed
+    give the same bits, whatever the number of threads. The model is left in evaluation mode.
 
     Parameters
     ----------
     model : wb.nn.Module
-    loss : {"cross_entropy", "squared_error"} or function
-        A function takes the batch's outputs and targets as tensors, and gives their mean loss.
-    optimizer : wb.optim.AdamW, optional
+    loss : str or function
+        "cross_entropy", "binary_cross_entropy", "squared_error", "absolute_error" or "huber". A
+        function takes the batch's outputs and targets as tensors, and ``weights`` if there are any,
+        and gives their mean loss.
+    optimizer : wb.optim.Optimizer, optional
+        By default `wb.optim.AdamW`. Gradient clipping is among an optimizer's settings.
     schedule : wb.schedules.Schedule, optional
         By default the rate is constant.
+    metrics : list of str, optional
+        What to measure on the validation rows besides the loss, from the functions in `wb.metrics`.
+        By default AUC, accuracy and log loss, or RMSE, MAE and R2.
     callbacks : list of wb.callbacks.Callback, optional
     epochs, batch_size : int
         Every row is used once in each epoch, so the last batch may be short.
+    accumulate : int
+        How many batches make one step. It gives the gradient of one large batch in less memory.
+    class_weight : list of float, or "balanced", optional
+        The weight of each class in the loss. "balanced" makes all classes count equally.
     shuffle : bool
         Whether each epoch takes the rows in a new random order.
     seed : int
@@ -55,6 +85,10 @@ class Trainer:
     >>> trainer = wb.Trainer(model, optimizer=wb.optim.AdamW(0.05), epochs=40, batch_size=16)
     >>> trainer.fit(X, y, validation=0.2).metrics["auc"]
     1.0
+    >>> trainer.model is model
+    True
+    >>> trainer.start(X, y).wait().state
+    'finished'
     """
 
     def __init__(
@@ -62,83 +96,189 @@ class Trainer:
         model: Module,
         *,
         loss: str | Loss = "cross_entropy",
-        optimizer: AdamW | None = None,
+        optimizer: Optimizer | None = None,
         schedule: Schedule | None = None,
+        metrics: Iterable[str] | None = None,
         callbacks: Iterable[Callback] | None = None,
         epochs: int = 10,
         batch_size: int = 64,
+        accumulate: int = 1,
+        class_weight: Sequence[float] | Literal["balanced"] | None = None,
         shuffle: bool = True,
         seed: int = 0,
     ) -> None:
         self._model = instance_of("model", model, Module, "wb.nn.Sequential(...)")
         self._callbacks = as_callbacks(callbacks)
+        objective = as_objective(loss)
+        if metrics is not None:
+            objective = with_metrics(objective, metrics)
         self._recipe = Recipe(
-            as_objective(loss),
-            instance_of("optimizer", optimizer or AdamW(), AdamW, "wb.optim.AdamW()"),
+            objective,
+            instance_of("optimizer", optimizer or AdamW(), Optimizer, "wb.optim.AdamW()"),
             instance_of("schedule", schedule or Constant(), Schedule, "wb.schedules.Cosine()"),
             whole_number("epochs", epochs),
             whole_number("batch_size", batch_size),
             bool(shuffle),
             random_seed(seed),
+            whole_number("accumulate", accumulate),
+            _checked_class_weight(class_weight, objective),
         )
+        # What `run.code` passes again.
+        self._settings = {
+            "loss": loss,
+            "optimizer": optimizer,
+            "schedule": schedule,
+            "metrics": None if metrics is None else list(objective.score_names),
+            "epochs": epochs,
+            "batch_size": batch_size,
+            "accumulate": accumulate,
+            "class_weight": self._recipe.class_weight,
+            "shuffle": bool(shuffle),
+            "seed": seed,
+        }
 
     @property
     def model(self) -> Module:
         """The network that is trained."""
         return self._model
 
-    def fit(self, X: Any, y: Any, *, validation: tuple[Any, Any] | float | None = None) -> Run:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        sample_weight: Any = None,
+        validation: Validation = None,
+        resume_from: PathLike | None = None,
+    ) -> Run:
         """Train to the end. Ctrl-C stops the run early, and still returns it.
 
         Parameters
         ----------
         X : array, tensor or table of numbers
         y : array, tensor or column
-            Labels from 0 for cross-entropy, or values for squared error. Rows match by position.
-        validation : (X, y) or float, optional
+            Labels from 0 for cross-entropy, or values for the errors. Rows match by position.
+        sample_weight : array, tensor or column, optional
+            The weight of each row. A step descends the weighted mean of its rows' losses.
+        validation : (X, y), (X, y, sample_weight) or float, optional
             Rows to score after each epoch, or the share of `X` to hold out for that.
+        resume_from : path, optional
+            The path of a `wb.callbacks.Checkpoint`, whose run this one continues. The network's
+            shapes, the data, the batch size and the seed must be the same; the epochs, schedule and
+            callbacks may differ.
         """
-        return self._prepare(X, y, validation, copy=False)._launch(background=False)
+        return self._prepare(X, y, validation, resume_from, sample_weight, copy=False)._launch(
+            background=False, shown=True
+        )
 
-    def start(self, X: Any, y: Any, *, validation: tuple[Any, Any] | float | None = None) -> Run:
+    def start(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        sample_weight: Any = None,
+        validation: Validation = None,
+        resume_from: PathLike | None = None,
+    ) -> Run:
         """As `fit`, but train on a background thread, on a copy of the data, and return at once."""
-        return self._prepare(X, y, validation, copy=True)._launch(background=True)
+        return self._prepare(X, y, validation, resume_from, sample_weight, copy=True)._launch(
+            background=True
+        )
+
+    def find_learning_rate(
+        self, X: Any, y: Any, *, low: float = 1e-6, high: float = 10.0, steps: int = 100
+    ) -> RateSearch:
+        """Try a higher rate at each step until the loss runs away. The model is left as it was.
+
+        It uses this trainer's loss, optimizer and batches, but not its schedule or callbacks.
+
+        Examples
+        --------
+        >>> X = [[x / 50] for x in range(-50, 50)]
+        >>> trainer = wb.Trainer(wb.nn.Linear(1, 1, seed=0), loss="squared_error")
+        >>> search = trainer.find_learning_rate(X, [3 * x for (x,) in X])
+        >>> 0.01 < search.suggestion <= 1
+        True
+        """
+        if not 0 < real_number("low", low) < real_number("high", high):
+            raise InvalidValueError(f"low must be above 0 and below high ({high}), not {low}")
+        sweep = Sweep(low, high, whole_number("steps", steps, least=10))
+        training = as_examples(X, y, self._input_dtype(), copy=False)
+        self._free_parameters()
+        return search_rates(self._model, self._recipe, training, sweep)
 
     def _input_dtype(self) -> DType:
         parameters = self._model.named_parameters()
         if not parameters:
             raise GradientError("the model has no parameters to train")
-        for name, parameter in parameters.items():
-            if not (parameter._storage.writable and parameter._storage.layout.is_contiguous):
-                raise InvalidValueError(
-                    f"parameter {quote(name)} is a read-only or strided view; make it from a copy"
-                )
         return next(iter(parameters.values())).dtype
 
-    def _prepare(self, X: Any, y: Any, validation: Any, *, copy: bool) -> Run:
-        dtype = self._input_dtype()
+    def _free_parameters(self) -> list[Node]:
+        """The model's, once no other run is training them."""
         nodes = [parameter._node for parameter in self._model.parameters()]
-        for loop in filter(None, map(_owners.get, nodes)):
-            if not loop.steering.ending:
+        for owner in filter(None, map(_owners.get, nodes)):
+            if not owner._steering.ending:
                 raise StateError("another run is still training this model; stop() it first")
-            loop.ended.wait()
-        training = as_examples(X, y, dtype, copy=copy)
+            owner._settle()
+        return nodes
+
+    def _setup(self, training: Examples, held_out: Examples | None) -> Setup:
+        settings: dict[str, Any] = self._settings | {
+            "network": " ".join(repr(self._model).split()),
+            "parameters": sum(parameter.size for parameter in self._model.parameters()),
+            "callbacks": replay_callbacks(self._callbacks, []) or "none",
+        }
+        parts = {"training": len(training.inputs)}
+        parts |= {"validation": len(held_out.inputs)} if held_out else {}
+        return Setup(
+            type(self._model).__name__,
+            seed=settings.pop("seed"),
+            settings=plain_settings(settings),
+            rows=sum(parts.values()),
+            parts=parts,
+            held_out=(digest(held_out.inputs, held_out.targets),) if held_out else (),
+        )
+
+    def _prepare(
+        self,
+        X: Any,
+        y: Any,
+        validation: Any,
+        resume_from: PathLike | None = None,
+        weights: Any = None,
+        *,
+        copy: bool,
+    ) -> Run:
+        dtype = self._input_dtype()
+        nodes = self._free_parameters()
+        if self._settings["metrics"] and validation is None:
+            raise InvalidValueError("metrics are measured on validation rows; pass validation= too")
+        training = as_examples(X, y, dtype, weights=weights, copy=copy)
         held_out = None
         if isinstance(validation, numbers.Real):
             stratify = self._recipe.objective.task == "classification"
             training, held_out = hold_out(
                 training, float(validation), stratify=stratify, seed=self._recipe.seed
             )
-        elif isinstance(validation, tuple | list) and len(validation) == 2:
-            inputs, targets = validation
-            if hasattr(X, "columns") and hasattr(inputs, "columns"):
+        elif isinstance(validation, tuple | list) and len(validation) in (2, 3):
+            inputs, targets, weighing = (*validation, None)[:3]
+            if is_table(X) and is_table(inputs):
                 inputs = as_frame(inputs).select(as_frame(X).columns)
-            held_out = as_examples(inputs, targets, dtype, copy=copy, prefix="the validation ")
+            held_out = as_examples(
+                inputs, targets, dtype, weights=weighing, copy=copy, prefix="the validation "
+            )
         elif validation is not None:
             raise InvalidTypeError("validation must be a pair (X, y), or a share such as 0.2")
         learner = NetworkLearner(self._model, self._recipe, training, held_out)
         title = type(self._model).__name__
-        brief = Brief(title, self._model, learner.evaluate, self._recipe.objective.task)
-        run = Run(learner, self._callbacks, brief)
-        _owners.update(dict.fromkeys(nodes, run._loop))
+        share = source(validation) if isinstance(validation, numbers.Real) else None
+        data = {} if validation is None else {"validation": share}
+        data |= {} if weights is None else {"sample_weight": None}
+        code = partial(trainer_code, self._settings, data, self._callbacks)
+        task, notes = self._recipe.objective.task, learner.stepper.notes
+        setup = self._setup(training, held_out)
+        brief = Brief(title, self._model, learner.evaluate, task, notes, code=code, setup=setup)
+        run = Run(learner, self._callbacks, brief, resume_from)
+        leave_training(self._model)
+        _owners.update(dict.fromkeys(nodes, run))
         return run
