@@ -128,6 +128,8 @@ def test_times():
         (lambda: wb.Column([1]) + object(), "a column cannot hold"),
         (lambda: wb.Column("abc"), "one-dimensional sequence"),
         (lambda: wb.Column([dt.date(2020, 1, 1)]) > "soon", '"soon" is not a datetime'),
+        (lambda: wb.Column([pd.Timestamp(0, tz="Europe/Oslo")]) != "-999", "is not a datetime"),
+        (lambda: wb.Column([dt.timedelta(1)]) > "9" * 30, "is not a duration"),
         (lambda: wb.Column([dt.date(2020, 1, 1)]) > "2020-01-01T00:00Z", "cannot mix times"),
     ],
 )
@@ -149,3 +151,24 @@ def test_pickle_and_repr():
     assert (
         repr(column) == "Column of text, 10 rows: ['a', None, 'a', None, 'a', None, 'a', None, ...]"
     )
+
+
+@pytest.mark.parametrize("decimals", [-3, -1, 0, 1, 2, 9])
+def test_floats_round_as_in_numpy(decimals):
+    values = np.r_[np.arange(-4000, 4000) / 8, np.random.default_rng(0).normal(0, 1e3, 999), np.inf]
+    np.testing.assert_array_equal(wb.Column(values).round(decimals), values.round(decimals))
+
+
+@pytest.mark.parametrize("decimals", [-40, -17, -2, -1, 0, 3])
+def test_integers_round_exactly_as_in_python(decimals):
+    values = [*range(-260, 260), 2**62 + 1, -(2**62) - 1]
+    expected = [round(value, decimals) for value in values]
+    assert round(wb.Column([*values, None]), decimals).to_list() == [*expected, None]
+
+
+def test_rounding_never_spoils_a_large_value():
+    assert wb.Column([1.5e300, 2.0**53 + 2]).round(20).to_list() == [1.5e300, 2.0**53 + 2]
+    with pytest.raises(wb.errors.IntegerOverflowError, match="9223372036854775807 rounds"):
+        wb.Column([2**63 - 1]).round(-1)
+    with pytest.raises(wb.errors.InvalidTypeError, match="not text"):
+        wb.Column(["1.5"]).round()

@@ -36,7 +36,7 @@ def read(source, **options):
         (PLAIN.encode("cp1252"), "read as cp1252"),
         (PLAIN.encode("utf-16"), "read as utf-16"),
         (PLAIN.encode("utf-16-be"), "read as utf-16-be"),
-        (gzip.compress(PLAIN.encode()), ""),
+        (gzip.compress(PLAIN.encode(), mtime=0), ""),
         (io.StringIO(PLAIN), ""),
     ],
 )
@@ -122,7 +122,7 @@ def test_a_missing_file(tmp_path):
         (b"", {}, "it is empty"),
         (b"\n\n", {}, "it is empty"),
         (bytes(range(256)), {}, "it is not text"),
-        (gzip.compress(PLAIN.encode())[:-9], {}, "unpacking it failed"),
+        (gzip.compress(PLAIN.encode(), mtime=0)[:-9], {}, "unpacking it failed"),
         (b"PAR1\x00\x01broken", {}, "cannot read the data"),
         (b"<html><table>", {}, "it is XML or HTML"),
         (PLAIN.encode("cp1252"), {"encoding": "utf8"}, "it is not utf-8 text"),

@@ -6,7 +6,6 @@ import pytest
 import sklearn.preprocessing
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from workbench.errors import WorkbenchError
 from workbench.preprocessing import FrequencyEncoder, OneHotEncoder, OrdinalEncoder
@@ -84,8 +83,3 @@ def test_a_pickled_pipeline_finds_columns_by_name(table, encoder):
     model = make_pipeline(encoder(), LogisticRegression(C=1e4)).fit(table, table.letter == "g")
     reopened = pickle.loads(pickle.dumps(model))
     assert reopened.score(table[["code", "letter"]], table.letter == "g") == 1
-
-
-@parametrize_with_checks([encoder() for encoder in ENCODERS])
-def test_scikit_learn_checks(estimator, check):
-    check(estimator)

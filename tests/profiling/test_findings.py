@@ -111,7 +111,7 @@ def test_duplicate_rows_in_a_narrow_table():
 
 def test_a_column_can_leak_through_its_gaps():
     (finding,) = found(T.assign(x=T.x.where(T.y)), "leak", "y")
-    assert "removes 100% of the uncertainty" in finding.message
+    assert "whether it is missing explains 100%" in finding.message
 
 
 def test_rows_that_repeat_by_chance_are_not_duplicates():
@@ -155,6 +155,7 @@ def test_the_leak_in_flights_comes_first(flights):
     findings = wb.profile(flights, target="late").findings
     assert (findings[0].kind, findings[0].columns) == ("leak", ["arr_delay"])
     assert [item.kind for item in findings[1:]] == [
+        "leak",
         "constant",
         "missing",
         "near_duplicates",

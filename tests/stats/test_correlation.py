@@ -91,3 +91,10 @@ def test_late_rows_may_be_nothing_like_the_first(surprise, start):
     kept = np.isfinite(x)
     expected = np.corrcoef(x[kept] / abs(x[kept]).max(), y[kept])[0, 1]
     assert pair(x, y) == pytest.approx(expected, abs=1e-12)
+
+
+def test_spearman_leaves_out_an_infinity_late_in_a_long_table():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 3)))
+    table.iloc[-1, 0] = np.inf
+    found = wb.stats.correlation(table, method="spearman")
+    np.testing.assert_allclose(found, table.corr("spearman"), atol=1e-12)

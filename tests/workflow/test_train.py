@@ -1,24 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import metrics
+from sklearn import datasets, ensemble, metrics
 
 import workbench as wb
 
-SCHEDULE = [
-    "month",
-    "day",
-    "sched_dep_time",
-    "sched_arr_time",
-    "carrier",
-    "origin",
-    "dest",
-    "distance",
-]
+MODELS = ["boosting", "mlp", "linear", "forest"]
 
 
-def test_flights_reaches_its_held_out_auc(flights, flights_by_pandas):
-    run = wb.train(flights, target="late", features=[*SCHEDULE, "dep_delay"], model="mlp", epochs=4)
+def test_flights_reaches_its_held_out_auc(flights, flights_by_pandas, schedule):
+    run = wb.train(flights, target="late", features=[*schedule, "dep_delay"], epochs=20)
     held_out = flights_by_pandas.iloc[run.predictions.index]
     shares = run.model.predict_proba(held_out)
     assert run.metrics["auc"] == pytest.approx(metrics.roc_auc_score(held_out.late, shares[:, 1]))
@@ -29,6 +20,23 @@ def test_flights_reaches_its_held_out_auc(flights, flights_by_pandas):
     assert run.unlabeled_rows == 9430
     assert "9,430 rows lacked a target, and took no part." in run.notes
     assert run.model.classes_.tolist() == [False, True]
+
+
+@pytest.mark.parametrize("load", [datasets.load_breast_cancer, datasets.load_diabetes])
+def test_defaults_are_level_with_a_booster_that_trains_on_all_the_kept_rows(load):
+    table, gaps = load(as_frame=True).frame, []
+    for seed in range(4):
+        run = wb.train(table, "target", seed=seed)
+        kept, held_out = table.drop(run.predictions.index), table.loc[run.predictions.index]
+        name, peer = "r2", ensemble.HistGradientBoostingRegressor()
+        if run.task == "classification":
+            name, peer = "auc", ensemble.HistGradientBoostingClassifier()
+        peer.fit(kept.drop(columns="target"), kept.target)
+        scorer = metrics.get_scorer(name.replace("auc", "roc_auc"))
+        gaps.append(
+            scorer(peer, held_out.drop(columns="target"), held_out.target) - run.metrics[name]
+        )
+    assert np.mean(gaps) < 0.005
 
 
 @pytest.fixture
@@ -48,8 +56,9 @@ def mixed():
     )
 
 
-def test_held_out_rows_influence_nothing(mixed):
-    run = wb.train(mixed, "y", epochs=15)
+@pytest.mark.parametrize("model", MODELS)
+def test_held_out_rows_influence_nothing(mixed, model):
+    run = wb.train(mixed, "y", model=model)
     spoiled = mixed.copy()
     spoiled.loc[run.predictions.index, ["x", "few", "many", "same", "y"]] = [
         1e9,
@@ -58,19 +67,21 @@ def test_held_out_rows_influence_nothing(mixed):
         2,
         -5.5,
     ]
-    other = wb.train(spoiled, "y", epochs=15)
+    other = wb.train(spoiled, "y", model=model)
     pd.testing.assert_frame_equal(other.history, run.history, check_exact=True)
     np.testing.assert_array_equal(other.model.predict(mixed), run.model.predict(mixed))
     assert other.metrics != run.metrics
 
 
-def test_regression_is_scored_in_the_targets_units(mixed):
-    run = wb.train(mixed, "y")
+@pytest.mark.parametrize("model", MODELS)
+def test_regression_is_scored_in_the_targets_units(mixed, model):
+    run = wb.train(mixed, "y", model=model)
     actual, predicted = run.predictions.actual, run.predictions.predicted
     np.testing.assert_array_equal(actual, mixed.y.iloc[actual.index])
     assert run.metrics["rmse"] == pytest.approx(metrics.root_mean_squared_error(actual, predicted))
     assert run.metrics["r2"] > 0.8 > 0.01 > run.baseline["r2"]
-    assert 'Left out for being constant: "same".' in run.notes
+    assert "same" not in run.model.features
+    assert all(low < run.metrics[name] < high for name, (low, high) in run.intervals.items())
     with pytest.raises(TypeError, match="has no probabilities"):
         run.model.predict_proba(mixed)
 
@@ -83,12 +94,13 @@ def test_identifiers_and_noise_score_no_better_than_chance():
         "y": rng.random(4000) < 0.5,
     }
     run = wb.train(table, "y", epochs=5)
-    assert run.history.loss.min() > 0.68
+    assert run.history.val_loss.min() > 0.68
     assert abs(run.metrics["auc"] - 0.5) < 0.06
 
 
-def test_prediction_takes_raw_columns_in_any_form(mixed):
-    model = wb.train(mixed, "y", epochs=2).model
+@pytest.mark.parametrize("kind", MODELS)
+def test_prediction_takes_raw_columns_in_any_form(mixed, kind):
+    model = wb.train(mixed, "y", model=kind).model
     expected = model.predict(mixed)
     np.testing.assert_array_equal(model.predict(mixed[mixed.columns[::-1]].head(7)), expected[:7])
     np.testing.assert_array_equal(
@@ -109,8 +121,9 @@ def test_prediction_takes_raw_columns_in_any_form(mixed):
         model.predict(mixed.assign(x="a"))
 
 
-def test_labels_come_back_as_they_were_and_probabilities_follow_them(penguins):
-    run = wb.train(penguins, "species", exclude="island")
+@pytest.mark.parametrize("model", MODELS)
+def test_labels_come_back_as_they_were_and_probabilities_follow_them(penguins, model):
+    run = wb.train(penguins, "species", model=model, exclude="island")
     assert run.model.classes_.tolist() == ["Adelie", "Chinstrap", "Gentoo"]
     assert "island" not in run.model.features
     shares = run.model.predict_proba(penguins)
@@ -142,7 +155,8 @@ def test_a_class_of_one_row_is_trained_on():
 
 
 def test_a_stopped_background_run_predicts(mixed):
-    run = wb.train(mixed, "y", epochs=10**6, background=True)
+    patient = [wb.callbacks.EarlyStopping(patience=10**6)]
+    run = wb.train(mixed, "y", epochs=10**6, callbacks=patient, background=True)
     next(event for event in run.events() if event.epoch >= 2)
     run.stop()
     assert run.model.predict(mixed).shape == (600,)
@@ -173,7 +187,18 @@ TABLE = {
         (TABLE, "late", {"features": []}, 'there are no columns to predict "late" from'),
         ({"x": [1] * 40, "late": TABLE["late"]}, "late", {}, '"x" never varies'),
         ({"x": [1, 2], "late": [0, 1]}, "late", {}, "2 rows with a target cannot be split"),
-        (TABLE, "late", {"model": "svm"}, 'model must be "mlp", not "svm"'),
+        (TABLE, "late", {"model": "svm"}, 'or "forest", not "svm"'),
+        (TABLE, "late", {"model": 3}, "or a scikit-learn estimator that predicts, not int"),
+        (TABLE, "late", {"epochs": 0}, "epochs"),
+        (TABLE, "late", {"split": wb.split.by_time("wen")}, 'no column "wen"'),
+        (TABLE, "late", {"split": wb.split.by_group("late")}, "cannot be split by the target"),
+        ({**TABLE, "g": [1] * 40}, "late", {"split": wb.split.by_group("g")}, "needs more groups"),
+        (
+            {"x": range(40), "y": [0] * 35 + [1] * 5},
+            "y",
+            {"split": wb.split.by_time("x")},
+            "the rows to train on have only one class",
+        ),
         (TABLE, "late", {"split": 0.2}, r"split must be something like wb.split.random\(0.2\)"),
     ],
 )
@@ -182,14 +207,15 @@ def test_mistakes_are_one_clear_error_even_in_the_background(table, target, opti
         wb.train(table, target, background=True, **options)
 
 
-def test_a_few_wild_values_do_not_flatten_a_column():
+@pytest.mark.parametrize("model", MODELS)
+def test_a_few_wild_values_do_not_flatten_a_column(model):
     rng = np.random.default_rng(0)
     x = rng.normal(size=2000)
     y = x + 0.3 * rng.normal(size=2000) > 0
     x[:6] = 1e9
-    assert wb.train({"x": x, "y": y}, "y", epochs=10).metrics["accuracy"] > 0.85
+    assert wb.train({"x": x, "y": y}, "y", model=model, epochs=10).metrics["accuracy"] > 0.85
 
 
 def test_a_class_that_cannot_be_scored_is_named():
     run = wb.train({"x": range(41), "y": ["a", "b"] * 20 + ["rare"]}, "y", epochs=1)
-    assert 'Too rare to be held out, and so not scored: "rare".' in run.notes
+    assert 'Not among the held-out rows, and so not scored: "rare".' in run.notes

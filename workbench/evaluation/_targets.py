@@ -1,54 +1,50 @@
 """The two kinds of target: how each is shown to a model, read back from it, and scored."""
 
-import math
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
-from numpy.typing import NDArray
 
 from workbench._arguments import one_of
 from workbench._wording import counted, quote
 from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.frames import Column, as_column, as_tensor, factorize, locate, take
-from workbench.preprocessing._target_means import outcomes_of
 from workbench.stats._describe import Summary, summarize
 from workbench.stats._tasks import infer_task
+from workbench.storing import storable
 from workbench.tensors import Tensor
 from workbench.training import class_baseline, score_classes, score_values, value_baseline
+from workbench.training._scores import CLASS_SCORES, VALUE_SCORES
 
 MAX_CLASSES = 1000
 
 Scores = dict[str, float]
 
 
+@storable("evaluation.Classes")
 @dataclass(frozen=True)
 class Classes:
-    """A target of labels. Models see their positions in sorted order."""
+    """A target of labels. A model's outputs are a probability for each, in sorted order."""
 
     labels: Column
     task = "classification"
+    score_names = CLASS_SCORES
+    main_score = "auc"
 
     def encode(self, actual: Column) -> Tensor:
-        """What a model is trained to give."""
+        """Each label's position."""
         return as_tensor(locate(actual, self.labels))
 
-    def outcomes(self, actual: Column) -> list[Column]:
-        """What target encoding averages."""
-        return outcomes_of(locate(actual, self.labels), len(self.labels))
-
-    def decode(self, probabilities: Tensor) -> NDArray[Any]:
+    def decode(self, probabilities: Tensor) -> Column:
         """The likeliest label of each row."""
-        (labels,) = take([self.labels], as_column(probabilities.argmax(axis=-1).numpy()))
-        return labels.to_numpy().copy()
+        return take([self.labels], as_column(probabilities.argmax(axis=-1).numpy()))[0]
 
-    def score(
-        self, probabilities: Tensor, actual: Column, training: Column
-    ) -> tuple[Scores, Scores]:
-        """The model's scores, and the baseline's."""
-        labels = self.encode(actual)
-        baseline = class_baseline(self.encode(training), labels, len(self.labels))
-        return score_classes(probabilities, labels), baseline
+    def score(self, probabilities: Tensor, actual: Column) -> Scores:
+        """How good a model's outputs are."""
+        return score_classes(probabilities, self.encode(actual))
+
+    def baseline(self, training: Column, actual: Column) -> Scores:
+        """The scores of giving every row the class shares of the training rows."""
+        return class_baseline(self.encode(training), self.encode(actual), len(self.labels))
 
     def details(self, probabilities: Tensor) -> pd.DataFrame:
         """The probability of the later of two classes, or of each of more."""
@@ -57,41 +53,30 @@ class Classes:
         return table[names[1:]] if len(names) == 2 else table
 
 
+@storable("evaluation.Quantity")
 @dataclass(frozen=True)
 class Quantity:
-    """A target of numbers. Models see them standardised by the training rows."""
+    """A target of numbers. A model's outputs are values in its own units."""
 
-    center: float
-    scale: float
     task = "regression"
-
-    @classmethod
-    def fit(cls, training: Column) -> "Quantity":
-        """Learn the standardisation."""
-        (summary,) = summarize([training])
-        return cls(summary.mean, summary.std if 0 < summary.std < math.inf else 1.0)
+    score_names = VALUE_SCORES
+    main_score = "r2"
 
     def encode(self, actual: Column) -> Tensor:
-        """What a model is trained to give."""
-        return as_tensor(*self.outcomes(actual))
+        """The values as float64."""
+        return as_tensor(actual).astype("float64")
 
-    def outcomes(self, actual: Column) -> list[Column]:
-        """What target encoding averages."""
-        return [(actual - self.center) / self.scale]
+    def decode(self, outputs: Tensor) -> Column:
+        """The outputs as they are."""
+        return as_column(outputs.numpy())
 
-    def _restore(self, outputs: Tensor) -> Tensor:
-        return outputs * self.scale + self.center
+    def score(self, outputs: Tensor, actual: Column) -> Scores:
+        """How good a model's outputs are."""
+        return score_values(outputs, self.encode(actual))
 
-    def decode(self, outputs: Tensor) -> NDArray[Any]:
-        """Values in the target's own units."""
-        return self._restore(outputs).numpy()
-
-    def score(self, outputs: Tensor, actual: Column, training: Column) -> tuple[Scores, Scores]:
-        """The model's scores, and the baseline's, in the target's own units."""
-        values = as_tensor(actual)
-        return score_values(self._restore(outputs), values), value_baseline(
-            as_tensor(training), values
-        )
+    def baseline(self, training: Column, actual: Column) -> Scores:
+        """The scores of giving every row the mean of the training rows."""
+        return value_baseline(self.encode(training), self.encode(actual))
 
     def details(self, outputs: Tensor) -> pd.DataFrame:
         """There is nothing to add to the value."""
@@ -101,16 +86,21 @@ class Quantity:
 Target = Classes | Quantity
 
 
-def _check_classes(name: str, summary: Summary) -> None:
+def _check_classes(name: str, actual: Column, summary: Summary) -> None:
     if summary.distinct > MAX_CLASSES or summary.distinct > max(10, summary.count / 2):
+        remedy = (
+            'if they are numbers, blank any that are not and cast it to "float"'
+            if actual.type == "text"
+            else 'pass task="regression" if they are a quantity'
+        )
         raise InvalidValueError(
             f"the target {quote(name)} has {summary.distinct:,} different values in "
-            f"{counted(summary.count, 'row')}, which is too many to be classes"
+            f"{counted(summary.count, 'row')}, which is too many to be classes; {remedy}"
         )
 
 
-def read_target(name: str, actual: Column, task: str | None) -> Classes | None:
-    """The classes of a target with no gaps, or None if it is a quantity."""
+def read_target(name: str, actual: Column, task: str | None) -> Target:
+    """What a target with no gaps holds."""
     if actual._type.is_temporal:
         raise InvalidTypeError(
             f"the target {quote(name)} is a {actual.type}; make it a number first"
@@ -124,8 +114,8 @@ def read_target(name: str, actual: Column, task: str | None) -> Classes | None:
         )
     chosen = infer_task(actual, summary) if task is None else task
     if one_of("task", chosen, (Classes.task, Quantity.task)) == Classes.task:
-        _check_classes(name, summary)
+        _check_classes(name, actual, summary)
         return Classes(factorize(actual)[0])
     if actual.type == "text":
         raise InvalidTypeError(f"regression needs numbers, but the target {quote(name)} is text")
-    return None
+    return Quantity()

@@ -50,6 +50,13 @@ class TextMethods(Generic[ColumnT]):
     >>> names = wb.Column([" Köln/DE ", None])
     >>> names.text.strip().text.split("/", 0).text.upper().to_list()
     ['KÖLN', None]
+    >>> city = wb.Column(["New York"]).text
+    >>> city.length().to_list(), city.lower().to_list(), city.replace("New", "Old").to_list()
+    ([8], ['new york'], ['Old York'])
+    >>> city.starts_with("New").to_list(), city.ends_with("k").to_list()
+    ([True], [True])
+    >>> city.contains("[0-9]", regex=True).to_list()
+    [False]
     """
 
     def __init__(self, operand: Operand, wrap: Callable[[Operand], ColumnT]) -> None:
@@ -124,6 +131,13 @@ class DateParts(Generic[ColumnT]):
     >>> days = wb.Column(["2021-03-25", None]).cast("datetime")
     >>> days.date.month().to_list(), days.date.weekday().to_list()
     ([3, None], [3, None])
+    >>> when = wb.Column(["2021-03-25 14:30:05"]).cast("datetime").date
+    >>> [part.to_list() for part in (when.year(), when.quarter(), when.week(), when.day())]
+    [[2021], [1], [12], [25]]
+    >>> when.day_of_year().to_list()
+    [84]
+    >>> [part.to_list() for part in (when.hour(), when.minute(), when.second())]
+    [[14], [30], [5]]
     """
 
     def __init__(self, operand: Operand, wrap: Callable[[Operand], ColumnT]) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 
 from workbench import _native as native
-from workbench._arguments import one_or_many
+from workbench._arguments import one_or_many, whole_number
 from workbench._native import Handle, ffi, lib
 from workbench._wording import counted, quote
 from workbench.errors import IntegerOverflowError, InvalidTypeError, InvalidValueError
@@ -65,6 +65,12 @@ class Column:
     >>> delay = wb.Column([3, 40, None])
     >>> (delay * 2).to_list(), (delay > 15).to_list()
     ([6, 80, None], [False, True, None])
+    >>> delay.type, delay.missing
+    ('int', 1)
+    >>> delay.sum(), delay.mean(), delay.median(), delay.min(), delay.max(), round(delay.std(), 2)
+    (43, 21.5, 21.5, 3, 40, 26.16)
+    >>> delay.to_numpy(), delay.to_pandas().dtype
+    (array([ 3., 40., nan]), Int64Dtype())
     """
 
     __slots__ = ("_handle", "_type")
@@ -106,20 +112,44 @@ class Column:
 
     @property
     def text(self) -> "TextMethods[Column]":
-        """Length, case, strip, contains, replace and split."""
+        """Length, case, strip, contains, replace and split.
+
+        Examples
+        --------
+        >>> wb.Column(["jfk", None]).text.upper().to_list()
+        ['JFK', None]
+        """
         return TextMethods(self._operand, Column._of)
 
     @property
     def date(self) -> "DateParts[Column]":
-        """Year, month, weekday, hour and the other parts of a datetime."""
+        """Year, month, weekday, hour and the other parts of a datetime.
+
+        Examples
+        --------
+        >>> wb.Column(["2021-03-25"]).cast("datetime").date.year().to_list()
+        [2021]
+        """
         return DateParts(self._operand, Column._of)
 
     def is_missing(self) -> "Column":
-        """Whether each row is missing."""
+        """Whether each row is missing.
+
+        Examples
+        --------
+        >>> wb.Column([3, None]).is_missing().to_list()
+        [False, True]
+        """
         return Column._of(run(lib.wb_column_find_missing, self._handle))
 
     def is_in(self, values: Iterable[Any]) -> "Column":
-        """Whether each row is among `values`. A missing row stays missing."""
+        """Whether each row is among `values`. A missing row stays missing.
+
+        Examples
+        --------
+        >>> wb.Column(["JFK", "EWR", None]).is_in(["JFK", "LGA"]).to_list()
+        [True, False, None]
+        """
         wanted = self._operand_of_all(values)
         found = ~Column._of(_combining.locate(self._operand, wanted)).is_missing()
         return found.where(~self.is_missing())
@@ -141,7 +171,14 @@ class Column:
         )
 
     def where(self, condition: Any, other: Any = None) -> "Column":
-        """The values where `condition` is true, and `other` where it is false or missing."""
+        """The values where `condition` is true, and `other` where it is false or missing.
+
+        Examples
+        --------
+        >>> delay = wb.Column([-5, 40])
+        >>> delay.where(delay > 0, 0).to_list()
+        [0, 40]
+        """
         mask = self._beside(as_column(condition))
         if mask.type.name != "bool" and not mask.is_blank:
             raise InvalidTypeError(f"a condition holds booleans, not {mask.type.name}")
@@ -150,7 +187,14 @@ class Column:
         )
 
     def fill_missing(self, value: Any = None, *, direction: str | None = None) -> "Column":
-        """With gaps filled by a value or a column, or by values going "forward" or "backward"."""
+        """With gaps filled by a value or a column, or by values going "forward" or "backward".
+
+        Examples
+        --------
+        >>> delay = wb.Column([3, None, 9])
+        >>> delay.fill_missing(0).to_list(), delay.fill_missing(direction="forward").to_list()
+        ([3, 0, 9], [3, 3, 9])
+        """
         if (value is None) == (direction is None):
             raise InvalidValueError("pass either a value or a direction to fill the gaps with")
         if direction is not None:
@@ -158,7 +202,13 @@ class Column:
         return self.where(~self.is_missing(), value) if self.missing else self
 
     def clip(self, low: Any = None, high: Any = None) -> "Column":
-        """With values below `low` raised to it, and values above `high` lowered to it."""
+        """With values below `low` raised to it, and values above `high` lowered to it.
+
+        Examples
+        --------
+        >>> wb.Column([-5, 40, 900]).clip(0, 60).to_list()
+        [0, 40, 60]
+        """
         result = self
         for bound, is_within in ((low, Column.__ge__), (high, Column.__le__)):
             if bound is not None:
@@ -166,6 +216,19 @@ class Column:
                 if self._type.is_ordered and self.type == "text":
                     result = Column._wrap(result._handle, self._type)
         return result
+
+    def round(self, decimals: int = 0) -> "Column":
+        """Numbers to that many decimals, or to tens at -1. A half goes to the even side.
+
+        Examples
+        --------
+        >>> wb.Column([1.25, 2.5, None]).round(1).to_list(), wb.Column([25, 36]).round(-1).to_list()
+        ([1.2, 2.5, None], [20, 40])
+        """
+        places = whole_number("decimals", decimals, least=-308, most=308)
+        if self.type not in ("int", "float"):
+            raise InvalidTypeError(f"only integers and floats can be rounded, not {self.type}")
+        return Column._of(run(lib.wb_column_round, self._handle, places))
 
     def bin(self, edges: int | Iterable[Any], *, labels: Sequence[str] | None = None) -> "Column":
         """The label of each row's bin. The labels sort in the order of the bins.
@@ -185,15 +248,33 @@ class Column:
         return Column._of(_sequences.bin_values(self._operand, edges, labels))
 
     def rank(self, *, ties: str = "average", descending: bool = False) -> "Column":
-        """Ranks from 1. Equal values get their "average", "min", "max", "dense" or "first" rank."""
+        """Ranks from 1. Equal values get their "average", "min", "max", "dense" or "first" rank.
+
+        Examples
+        --------
+        >>> wb.Column([30, 10, 30]).rank().to_list()
+        [2.5, 1.0, 2.5]
+        """
         return Column._of(_sequences.rank(self._operand, ties, descending))
 
     def shift(self, rows: int = 1) -> "Column":
-        """Moved down by `rows`, or up if that is negative, with gaps coming in."""
+        """Moved down by `rows`, or up if that is negative, with gaps coming in.
+
+        Examples
+        --------
+        >>> wb.Column([1, 2, 3]).shift().to_list()
+        [None, 1, 2]
+        """
         return Column._of(_sequences.shift(self._operand, rows))
 
     def cumulative(self, function: str = "sum") -> "Column":
-        """The "sum", "min" or "max" of the rows so far. A missing row stays missing."""
+        """The "sum", "min" or "max" of the rows so far. A missing row stays missing.
+
+        Examples
+        --------
+        >>> wb.Column([1, None, 3]).cumulative().to_list()
+        [1, None, 4]
+        """
         return Column._of(_sequences.cumulative(self._operand, function))
 
     def rolling(
@@ -202,6 +283,11 @@ class Column:
         """The "mean", "sum", "std", "min" or "max" of the last `window` rows, as floats.
 
         It is missing unless `min_rows` of them are present: by default, all.
+
+        Examples
+        --------
+        >>> wb.Column([1, 2, 6]).rolling(2).to_list()
+        [None, 1.5, 4.0]
         """
         return Column._of(_sequences.rolling(self._operand, window, function, min_rows))
 
@@ -298,6 +384,9 @@ class Column:
 
     def __abs__(self) -> "Column":
         return self * (1 - 2 * (self < self * 0 if self._type.is_temporal else self < 0))
+
+    def __round__(self, decimals: int = 0) -> "Column":
+        return self.round(decimals)
 
     def __bool__(self) -> bool:
         raise InvalidTypeError(

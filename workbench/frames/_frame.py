@@ -41,25 +41,35 @@ class Frame:
     text       int  bool
     UA          11  False
     UA           –  –
+    >>> frame.shape, frame.columns, frame.types
+    ((3, 2), ['carrier', 'delay'], {'carrier': 'text', 'delay': 'int'})
     """
 
-    __slots__ = ("_columns", "_labels", "_notes")
+    __slots__ = ("_columns", "_labels", "_notes", "_spelling")
 
     _columns: dict[str, Column]
     _notes: tuple[str, ...]
     _labels: Mapping[str, Any]
     """The pandas labels that were not text, by the names they became."""
+    _spelling: Mapping[str, str]
+    """How the file that it was read from spelt numbers and dates, as options of `wb.read`."""
 
     def __init__(self, table: Any) -> None:
         source = as_frame(table, copy=True)
         self._columns, self._notes, self._labels = source._columns, source._notes, source._labels
+        self._spelling = source._spelling
 
     @classmethod
     def _wrap(
-        cls, columns: Columns, notes: Iterable[str] = (), labels: Mapping[str, Any] | None = None
+        cls,
+        columns: Columns,
+        notes: Iterable[str] = (),
+        labels: Mapping[str, Any] | None = None,
+        spelling: Mapping[str, str] | None = None,
     ) -> "Frame":
         frame = cls.__new__(cls)
         frame._columns, frame._notes, frame._labels = columns, tuple(notes), labels or {}
+        frame._spelling = spelling or {}
         return frame
 
     @property
@@ -79,21 +89,45 @@ class Frame:
 
     @property
     def notes(self) -> list[str]:
-        """A sentence on each guess or conversion that shaped this table."""
+        r"""A sentence on each guess or conversion that shaped this table.
+
+        Examples
+        --------
+        >>> wb.read(b"item;price\ntea;1,50\nbun;2,25\n").notes[1]
+        'The decimal mark is a comma; see decimal=.'
+        """
         return list(self._notes)
 
     def select(self, names: Names) -> "Frame":
-        """Only the named columns, in that order."""
+        """Only the named columns, in that order.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [1], "b": [2], "c": [3]}).select(["c", "a"]).columns
+        ['c', 'a']
+        """
         chosen = [(name, self[name]) for name in map(str, one_or_many(names))]
         return self._with(gather(chosen, copy=False))
 
     def drop(self, names: Names) -> "Frame":
-        """All but the named columns."""
+        """All but the named columns.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [1], "b": [2], "c": [3]}).drop("b").columns
+        ['a', 'c']
+        """
         dropped = self.select(dict.fromkeys(one_or_many(names)))
         return self.select([name for name in self._columns if name not in dropped])
 
     def rename(self, names: Mapping[str, str]) -> "Frame":
-        """With columns renamed, from ``{old: new}``."""
+        """With columns renamed, from ``{old: new}``.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [1], "b": [2]}).rename({"a": "first"}).columns
+        ['first', 'b']
+        """
         self.select(instance_of("names", names, Mapping, '{"old": "new"}'))
         new = {str(old): name for old, name in names.items()}
         return self._with(
@@ -101,7 +135,13 @@ class Frame:
         )
 
     def cast(self, types: Mapping[str, str]) -> "Frame":
-        """With columns converted, from ``{name: type}``. See `Column.cast`."""
+        """With columns converted, from ``{name: type}``. See `Column.cast`.
+
+        Examples
+        --------
+        >>> wb.Frame({"seats": ["12", "180"]}).cast({"seats": "int"}).types
+        {'seats': 'int'}
+        """
         changed = {}
         for name, kind in instance_of("types", types, Mapping, '{"name": "float"}').items():
             with about(name):
@@ -135,7 +175,13 @@ class Frame:
         return self._take(column._true_rows())
 
     def take(self, rows: Any) -> "Frame":
-        """The rows at these positions, in this order. Negative ones count from the end."""
+        """The rows at these positions, in this order. Negative ones count from the end.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [10, 20, 30]}).take([-1, 0])["a"].to_list()
+        [30, 10]
+        """
         positions = as_column(rows)
         if positions.type != "int" and positions.missing < len(positions):
             raise InvalidTypeError(f"row positions are integers, not {positions.type}")
@@ -144,7 +190,13 @@ class Frame:
         return self._take(positions + from_end * len(self))
 
     def slice(self, start: int | None = None, stop: int | None = None, step: int = 1) -> "Frame":
-        """The rows that the same slice of a list would give, as does ``frame[start:stop]``."""
+        """The rows that the same slice of a list would give, as does ``frame[start:stop]``.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [10, 20, 30]}).slice(1)["a"].to_list()
+        [20, 30]
+        """
         for name, value in {"start": start, "stop": stop, "step": step}.items():
             whole_number(name, 0 if value is None else value, least=-(2**63))
         if step == 0:
@@ -153,27 +205,56 @@ class Frame:
         return self._take(sequence(rows.start, len(rows), step=rows.step))
 
     def head(self, rows: int = 5) -> "Frame":
-        """The first rows."""
+        """The first rows.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [10, 20, 30]}).head(2)["a"].to_list()
+        [10, 20]
+        """
         return self.slice(0, whole_number("rows", rows, least=0))
 
     def tail(self, rows: int = 5) -> "Frame":
-        """The last rows."""
+        """The last rows.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [10, 20, 30]}).tail(2)["a"].to_list()
+        [20, 30]
+        """
         return self.slice(max(0, len(self) - whole_number("rows", rows, least=0)))
 
     def sample(self, rows: int, *, seed: int = 0) -> "Frame":
-        """Some rows at random, none twice, in random order."""
+        """Some rows at random, none twice, in random order.
+
+        Examples
+        --------
+        >>> wb.datasets.penguins().sample(50, seed=1).shape
+        (50, 8)
+        """
         count = whole_number("rows", rows, least=0, most=len(self))
         order = Storage.order(len(self), shuffle=True, seed=random_seed(seed), stream=0)
         return self._take(as_column(order.rows(0, count).numpy()))
 
     def shuffle(self, *, seed: int = 0) -> "Frame":
-        """All the rows, in random order."""
+        """All the rows, in random order.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [1, 2, 3, 4]}).shuffle(seed=1)["a"].to_list()
+        [1, 4, 2, 3]
+        """
         return self.sample(len(self), seed=seed)
 
     def sort(self, by: Names, *, descending: bool | Sequence[bool] = False) -> "Frame":
         """In the order of one or more columns. Ties keep their order, and missing comes last.
 
         `descending` is one choice for all of them, or one for each. Text is ordered by code point.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [1, None, 3]}).sort("a", descending=True)["a"].to_list()
+        [3, 1, None]
         """
         keys = [self[name] for name in one_or_many(by)]
         directions = [bool(direction) for direction in one_or_many(descending)]
@@ -186,30 +267,71 @@ class Frame:
         )
 
     def distinct(self, by: Names | None = None) -> "Frame":
-        """The first row of each combination of some columns, or of all. Missing equals missing."""
+        """The first row of each combination of some columns, or of all. Missing equals missing.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [7, 8, 7], "b": [1, 2, 3]}).distinct("a")["b"].to_list()
+        [1, 2]
+        """
         return self._take(_grouping.first_rows(self._chosen(by))[0])
 
     def is_duplicate(self, by: Names | None = None) -> Column:
-        """Whether each row repeats an earlier one, in some columns or in all."""
+        """Whether each row repeats an earlier one, in some columns or in all.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [7, 8, 7]}).is_duplicate().to_list()
+        [False, False, True]
+        """
         return _grouping.first_rows(self._chosen(by))[1]
 
     def duplicates(self, by: Names | None = None) -> "Frame":
-        """The rows that `distinct` leaves out."""
+        """The rows that `distinct` leaves out.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [7, 8, 7], "b": [1, 2, 3]}).duplicates("a")["b"].to_list()
+        [3]
+        """
         return self.filter(self.is_duplicate(by))
 
     def value_counts(self, by: Names) -> "Frame":
-        """Each combination of some columns, gaps included, and its ``count``; commonest first."""
+        """Each combination of some columns, gaps included, and its ``count``; commonest first.
+
+        Examples
+        --------
+        >>> wb.datasets.penguins().value_counts("sex")
+        Frame of 3 rows and 2 columns
+        sex     count
+        text      int
+        male      168
+        female    165
+        –          11
+        """
         groups = _grouping.Groups(self._chosen(by))
         counts = _grouping.beside(groups.keys, {"count": groups.sizes()})
         return self._like(counts).sort("count", descending=True)
 
     def drop_missing(self, names: Names | None = None) -> "Frame":
-        """The rows that have no gap in some columns, or in any."""
+        """The rows that have no gap in some columns, or in any.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [1, None, 3], "b": [4, 5, None]}).drop_missing()["a"].to_list()
+        [1]
+        """
         masks = [~column.is_missing() for column in self._chosen(names).values() if column.missing]
         return self.filter(functools.reduce(Column.__and__, masks)) if masks else self
 
     def fill_missing(self, value: Any = None, *, direction: str | None = None) -> "Frame":
-        """As `Column.fill_missing` on every column, or on some with ``{name: value}``."""
+        """As `Column.fill_missing` on every column, or on some with ``{name: value}``.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [1, None]}).fill_missing({"a": 0})["a"].to_list()
+        [1, 0]
+        """
         values = value if isinstance(value, Mapping) else dict.fromkeys(self._columns, value)
         changed = {}
         for name, filler in values.items():
@@ -278,12 +400,33 @@ class Frame:
         """A row for each `index` and a column for each value of `columns`, both in sorted order.
 
         A cell holds the `values` of its row. Where it has several, `function` is any of `agg`'s.
+
+        Examples
+        --------
+        >>> sales = wb.Frame({"shop": ["a", "a", "b"], "day": [1, 2, 1], "sold": [5, 7, 2]})
+        >>> sales.pivot(index="shop", columns="day", values="sold")
+        Frame of 2 rows and 3 columns
+        shop    1    2
+        text  int  int
+        a       5    7
+        b       2    –
         """
         spread, cells = ({str(name): self[name]} for name in (columns, values))
         return self._like(_grouping.pivot(self._chosen(index), spread, cells, function))
 
     def crosstab(self, rows: Names, columns: str) -> "Frame":
-        """How many rows have each combination, as a pivot."""
+        """How many rows have each combination, as a pivot.
+
+        Examples
+        --------
+        >>> wb.datasets.penguins().crosstab("species", "island")
+        Frame of 3 rows and 4 columns
+        species    Biscoe  Dream  Torgersen
+        text          int    int        int
+        Adelie         44     56         52
+        Chinstrap       0     68          0
+        Gentoo        124      0          0
+        """
         return self.pivot(index=rows, columns=columns, values=columns, function="size")
 
     def melt(
@@ -294,7 +437,17 @@ class Frame:
         name: str = "variable",
         value: str = "value",
     ) -> "Frame":
-        """Turn `columns`, by default all but `keep`, into rows of a `name` and a `value`."""
+        """Turn `columns`, by default all but `keep`, into rows of a `name` and a `value`.
+
+        Examples
+        --------
+        >>> wb.Frame({"shop": ["a"], "tea": [5], "buns": [7]}).melt("shop")
+        Frame of 2 rows and 3 columns
+        shop  variable  value
+        text  text        int
+        a     tea           5
+        a     buns          7
+        """
         for option, given in (("name", name), ("value", value)):
             if not isinstance(given, str):
                 raise InvalidTypeError(f"{option} must be text, not {quote(given)}")
@@ -303,7 +456,13 @@ class Frame:
         return self._like(_grouping.melt(kept, melted, name, value))
 
     def to_tensor(self, *, dtype: DTypeLike = "float32") -> Tensor:
-        """The columns, all numbers or booleans, as a float matrix with NaN for missing."""
+        """The columns, all numbers or booleans, as a float matrix with NaN for missing.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [1, None], "b": [True, False]}).to_tensor().tolist()
+        [[1.0, 1.0], [nan, 0.0]]
+        """
         return _matrix.to_matrix(self._columns, len(self), dtype)
 
     def to_pandas(self) -> pd.DataFrame:
@@ -311,6 +470,13 @@ class Frame:
 
         What came from pandas gets its dtype, its objects and its label back. Other integers and
         booleans with gaps get the nullable dtypes, so that no value changes.
+
+        Examples
+        --------
+        >>> wb.Frame({"a": [1, None]}).to_pandas()
+              a
+        0     1
+        1  <NA>
         """
         table = pd.DataFrame({n: c.to_pandas() for n, c in self._columns.items()}, copy=False)
         if not self._labels.keys().isdisjoint(self._columns):
@@ -328,6 +494,12 @@ class Frame:
         escape_formulas : bool
             In CSV and TSV, put an apostrophe before text that a spreadsheet would run as a formula.
             In xlsx, text is always text.
+
+        Examples
+        --------
+        >>> wb.datasets.penguins().write("penguins.parquet")
+        >>> wb.read("penguins.parquet").shape
+        (344, 8)
         """
         write_contents(self._columns, path, escape_formulas=escape_formulas)
 
@@ -335,10 +507,10 @@ class Frame:
         return self._columns if names is None else self.select(names)._columns
 
     def _like(self, columns: Columns) -> "Frame":
-        return Frame._wrap(columns, self._notes, self._labels)
+        return Frame._wrap(columns, self._notes, self._labels, self._spelling)
 
     def _with(self, contents: Contents) -> "Frame":
-        return Frame._wrap(contents[0], [*self._notes, *contents[1]], self._labels)
+        return Frame._wrap(contents[0], [*self._notes, *contents[1]], self._labels, self._spelling)
 
     def _take(self, rows: Column) -> "Frame":
         return self._like(take_all(self._columns, rows))
@@ -366,6 +538,10 @@ class Frame:
             return self.slice(key.start, key.stop, 1 if key.step is None else key.step)
         if isinstance(key, list):
             return self.select(key)
+        if isinstance(key, tuple) and len(key) == 2 and key[1] is ...:
+            # This is how scikit-learn's splitters and searches take rows.
+            rows = as_column(key[0])
+            return self.filter(rows) if rows.type == "bool" else self.take(rows)
         if str(key) not in self._columns:
             raise ColumnNotFoundError(f"no column {quote(key)}; {suggestion(key, self._columns)}")
         return self._columns[str(key)]
@@ -384,7 +560,7 @@ class Frame:
         return table.__arrow_c_stream__(requested_schema)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Frame._wrap, (self._columns, self._notes, self._labels)
+        return Frame._wrap, (self._columns, self._notes, self._labels, self._spelling)
 
     def _ipython_key_completions_(self) -> list[str]:
         return self.columns
@@ -438,7 +614,19 @@ def concat(tables: Iterable[Any]) -> Frame:
 
 
 class GroupBy:
-    """A table's rows in groups, from `Frame.group_by`."""
+    """A table's rows in groups, from `Frame.group_by`.
+
+    Examples
+    --------
+    >>> groups = wb.datasets.penguins().group_by("species")
+    >>> groups.agg(birds=("island", "size"), upper=("body_mass_g", "quantile", 0.75))
+    Frame of 3 rows and 3 columns
+    species    birds   upper
+    text         int   float
+    Adelie       152  4000.0
+    Chinstrap     68  3950.0
+    Gentoo       124  5500.0
+    """
 
     def __init__(self, frame: Frame, keys: Frame) -> None:
         self._frame = frame

@@ -36,13 +36,24 @@ _TEMPORAL_RESULTS = {
 }
 
 
+def _parse_duration(text: str) -> pd.Timedelta:
+    try:
+        return pd.Timedelta(text)
+    except pd.errors.OutOfBoundsTimedelta:
+        # pandas reads through nanoseconds, so it cannot read back what it writes past 292 years.
+        days, _, clock = text.partition(" days")
+        return pd.Timedelta(np.timedelta64(int(days), "D")) + pd.Timedelta(clock or "0s")
+
+
 def _parse_time(text: str, kind: DataType) -> Any:
     try:
         if kind.name == "duration":
-            return pd.Timedelta(text)
+            return _parse_duration(text)
         moment = pd.Timestamp(text)
+        if kind.zone and moment.year < 1:
+            raise ValueError("pandas has no zones before the year 1")
         return moment.tz_localize(kind.zone) if moment.tz is None else moment
-    except ValueError:
+    except (ValueError, OverflowError):
         raise InvalidValueError(f"{quote(text)} is not a {kind.name}") from None
 
 

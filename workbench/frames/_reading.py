@@ -79,5 +79,6 @@ def read(
         skip_footer,
         pad_rows,
     )
-    frame = Frame._wrap(*read_contents(source, options))
+    contents = read_contents(source, options)
+    frame = Frame._wrap(*contents, spelling=options.spelling)
     return frame if columns is None else frame.select(columns)

@@ -5,6 +5,23 @@ from workbench.preprocessing._category_encoders import (
     OneHotEncoder,
     OrdinalEncoder,
 )
+from workbench.preprocessing._date_features import DateFeatures
+from workbench.preprocessing._imputer import SimpleImputer
+from workbench.preprocessing._quantile_transformer import QuantileTransformer
+from workbench.preprocessing._scalers import MinMaxScaler, RobustScaler, StandardScaler
+from workbench.preprocessing._table_encoder import TableEncoder
 from workbench.preprocessing._target_encoder import TargetEncoder
 
-__all__ = ["FrequencyEncoder", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"]
+__all__ = [
+    "DateFeatures",
+    "FrequencyEncoder",
+    "MinMaxScaler",
+    "OneHotEncoder",
+    "OrdinalEncoder",
+    "QuantileTransformer",
+    "RobustScaler",
+    "SimpleImputer",
+    "StandardScaler",
+    "TableEncoder",
+    "TargetEncoder",
+]

@@ -1,169 +1,261 @@
-"""From raw columns to a network's input matrix, with everything learned from training rows only."""
+"""From raw columns to a model's input, with everything learned from the training rows only."""
 
-import math
-import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Protocol
+import functools
+from collections.abc import Mapping
+from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from workbench._arguments import instance_of, one_of, whole_number
 from workbench._wording import listing
 from workbench.errors import InvalidValueError
-from workbench.frames import Column, Feature, Frame, factorize, locate, pack
-from workbench.preprocessing._fitted_columns import conform
-from workbench.preprocessing._target_means import EMPIRICAL_BAYES, Folds, TargetMeans
+from workbench.frames import Column, Feature, Frame, as_column, pack
+from workbench.frames._column import about
+from workbench.preprocessing._calendar import with_dates_read
+from workbench.preprocessing._category_treatments import Codes, Flags, tally
+from workbench.preprocessing._choices import OUTPUTS, Choice, asked_for, choose, sentences
+from workbench.preprocessing._fitted_columns import conform, types_of
+from workbench.preprocessing._outcomes import TARGET_TYPES, Outcomes
+from workbench.preprocessing._target_means import Folds
+from workbench.preprocessing._transformer import Transformer, as_matrix, fitting, training_frame
+from workbench.preprocessing._treatments import (
+    Dates,
+    Frequency,
+    Kept,
+    Scaling,
+    TargetEncoding,
+    Treatment,
+)
 from workbench.stats._describe import Summary, summarize
-from workbench.tensors import Tensor
-
-MOST_ONE_HOT_LEVELS = 20
-
-# Values are clipped this many times the width of their middle 98% beyond it, so that a few wild
-# entries cannot flatten all the others.
-_REACH = 3
+from workbench.storing import storable
 
 
-class Treatment(Protocol):
-    """How one column becomes features."""
+@storable("preprocessing.TableEncoder")
+class TableEncoder(Transformer):
+    """Prepare a whole table for a model, with a treatment picked for each column.
 
-    def features(self, column: Column) -> list[Feature]:
-        """The features of new rows."""
+    ======================  ============  =========  ============
+    Column                  "dense"       "codes"    "native"
+    ======================  ============  =========  ============
+    Numbers and durations   scale         scale      keep
+    Datetimes, ISO dates    date          date       date
+    A few categories        one-hot       codes      keep
+    More categories         target        codes      keep
+    Constants, identifiers  drop          drop       drop
+    ======================  ============  =========  ============
 
+    `fit_transform` target encodes each row from the other folds alone, so it differs from
+    ``fit(X, y).transform(X)``. Without `y`, "frequency" takes the place of "target".
 
-@dataclass(frozen=True)
-class Scaling:
-    """Gaps become the median, and values are standardised."""
+    Parameters
+    ----------
+    output : {"dense", "codes", "native"}
+        "dense" is a finite, standardised matrix, for linear models and networks. "codes" has each
+        column of categories as numbers from 1, with 0 for missing and unseen, for embeddings.
+        "native" is a table that keeps its categories and gaps, for trees.
+    treatments : dict, optional
+        Your own choice for some columns, such as ``{"zip": "one-hot"}``.
+    max_one_hot : int
+        The most categories that are "a few".
+    clip : bool
+        Clip scaled values that lie outside their middle 98% by over three times its width.
+        Otherwise an infinite value counts as missing.
+    dtype : {"float64", "float32"}
+        That of the matrix.
+    target_type, cv, random_state
+        As for `TargetEncoder`.
 
-    fill: float
-    center: float
-    scale: float
-    flag_gaps: bool
-    low: float
-    high: float
+    Attributes
+    ----------
+    treatments_ : dict
+        Each input column's treatment. `describe` adds the reasons.
+    columns_ : list of str
+        The input columns that were not dropped. A table needs no others.
+    sources_ : list of str
+        For each output column, the input column that it comes from.
+    category_counts_ : array of int
+        For each output column, its number of codes, counting 0; or 0 if it holds no codes.
 
-    @classmethod
-    def fit(cls, column: Column, summary: Summary) -> "Scaling":
-        """A column with gaps also gets a flag for them, since a gap can be informative."""
-        if summary.count == summary.infinite:
-            return cls(0.0, 0.0, 1.0, summary.missing > 0, -1.0, 1.0)
-        inner = (
-            (summary.q01, summary.q99) if summary.q01 < summary.q99 else (summary.min, summary.max)
-        )
-        reach = _REACH * (inner[1] - inner[0] or max(1.0, abs(summary.max)))
-        low = max(inner[0] - reach, -sys.float_info.max)
-        high = min(inner[1] + reach, sys.float_info.max)
-        if summary.min < low or summary.max > high:
-            (summary,) = summarize([(Column._wrap(column._handle) * 1.0).clip(low, high)])
-        scale = summary.std if 0 < summary.std < math.inf else max(1.0, abs(summary.max))
-        return cls(summary.median, summary.mean, scale, summary.missing > 0, low, high)
+    Examples
+    --------
+    >>> table = {"size": [1.5, None, 4.0], "colour": ["red", "blue", "red"], "shop": [7, 7, 7]}
+    >>> encoder = wb.preprocessing.TableEncoder().fit(table)
+    >>> encoder.describe()
+             type treatment              reason                 features
+    size    float     scale  numbers, 1 missing       size, size_missing
+    colour   text   one-hot            2 values  colour_blue, colour_red
+    shop      int      drop            constant
+    >>> encoder.transform({"colour": ["teal"], "size": [None]}).tolist()
+    [[0.0, 1.0, 0.0, 0.0]]
+    >>> encoder.fit_transform(table).shape
+    (3, 4)
+    >>> encoder.explain()[-1]
+    'Left out for being constant: "shop".'
+    """
 
-    def features(self, column: Column) -> list[Feature]:
-        """The value, and perhaps the flag."""
-        value = Feature(column, self.fill, self.low, self.high, self.center, self.scale)
-        return [value, Feature(column.is_missing())] if self.flag_gaps else [value]
+    def __init__(
+        self,
+        *,
+        output: str = "dense",
+        treatments: Mapping[str, str] | None = None,
+        max_one_hot: int = 20,
+        clip: bool = True,
+        dtype: str = "float64",
+        target_type: str = "auto",
+        cv: Any = 5,
+        random_state: Any = 0,
+    ) -> None:
+        self.output = output
+        self.treatments = treatments
+        self.max_one_hot = max_one_hot
+        self.clip = clip
+        self.dtype = dtype
+        self.target_type = target_type
+        self.cv = cv
+        self.random_state = random_state
 
+    def fit(self, X: Any, y: Any = None) -> "TableEncoder":
+        """Pick and learn the treatments. To encode the training rows, use `fit_transform`."""
+        self._fit(X, y)
+        return self
 
-@dataclass(frozen=True)
-class OneHot:
-    """A flag for each category. Missing and unseen values set none."""
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Learn from the training rows, and encode them without letting their targets leak."""
+        return self._encode(X, *self._fit(X, y))
 
-    categories: Column
+    def transform(self, X: Any) -> Any:
+        """Encode new rows. Columns are found by name, or by position in an array."""
+        self._require_fit()
+        return self._encode(X, Frame._wrap(conform(self._find(X, self.columns_), self._types)), {})
 
-    def features(self, column: Column) -> list[Feature]:
-        """The flags."""
-        codes = locate(column, self.categories)
-        return [Feature(codes == code, fill=0.0) for code in range(len(self.categories))]
-
-
-@dataclass(frozen=True)
-class TargetEncoding:
-    """The category's mean outcomes, each standardised."""
-
-    means: TargetMeans
-    scalings: list[Scaling]
-
-    def features(self, column: Column) -> list[Feature]:
-        """New rows are encoded from all of the training rows."""
-        return self.scaled(self.means.apply(column))
-
-    def scaled(self, encoded: Sequence[Column]) -> list[Feature]:
-        """The features of values that are already encoded."""
-        pairs = zip(self.scalings, encoded, strict=True)
-        return [feature for scaling, values in pairs for feature in scaling.features(values)]
-
-
-def _fit_target_encoding(
-    column: Column, outcomes: Sequence[Column], spreads: Sequence[Summary], folds: Folds
-) -> tuple[TargetEncoding, list[Feature]]:
-    means, encoded = TargetMeans.fit(column, outcomes, EMPIRICAL_BAYES, folds)
-    # An identifier's encodings barely vary, and scaling them by their own spread would blow the
-    # differences between folds up into a feature.
-    scalings = [
-        replace(Scaling.fit(values, own), scale=max(own.std, outcome.std / 10) or 1.0)
-        for values, own, outcome in zip(encoded, summarize(encoded), spreads, strict=True)
-    ]
-    treatment = TargetEncoding(means, scalings)
-    return treatment, treatment.scaled(encoded)
-
-
-_SENTENCES = {
-    Scaling: "Standardised: {}.",
-    OneHot: "One-hot encoded: {}.",
-    TargetEncoding: "Target encoded, out of fold: {}.",
-}
-
-
-class TableEncoder:
-    """Picks a treatment for each column, by its type and its number of distinct values."""
-
-    def fit_transform(self, frame: Frame, outcomes: Sequence[Column], folds: Folds) -> Tensor:
-        """Learn from the training rows, and give their matrix."""
-        self._treatments: dict[str, Treatment] = {}
-        self._constant = []
-        features = []
-        spreads = summarize(outcomes)
-        for name, summary in zip(frame, summarize([frame[name] for name in frame]), strict=True):
-            column = frame[name]
-            treatment: Treatment
-            if summary.distinct + (summary.missing > 0) < 2:
-                self._constant.append(name)
-                continue
-            if column.type == "text" and summary.distinct > MOST_ONE_HOT_LEVELS:
-                treatment, made = _fit_target_encoding(column, outcomes, spreads, folds)
-            else:
-                is_text = column.type == "text"
-                treatment = (
-                    OneHot(factorize(column)[0]) if is_text else Scaling.fit(column, summary)
-                )
-                made = treatment.features(column)
-            self._treatments[name] = treatment
-            features += made
-        if not features:
-            raise InvalidValueError(
-                f"there is nothing to learn from: {listing(frame)} never "
-                f"{'varies' if frame.shape[1] == 1 else 'vary'} in the training rows"
-            )
-        self._types = {name: frame[name]._type for name in self._treatments}
-        return pack(features, len(frame))
-
-    def transform(self, frame: Frame) -> Tensor:
-        """The matrix of new rows, whose columns are found by name."""
-        columns = conform(frame, self._types)
-        made = (treatment.features(columns[name]) for name, treatment in self._treatments.items())
-        return pack([feature for features in made for feature in features], len(frame))
-
-    @property
-    def columns(self) -> list[str]:
-        """The columns that `transform` needs."""
-        return list(self._treatments)
+    def describe(self) -> pd.DataFrame:
+        """A row for each input column: its type, its treatment, the reason, and its features."""
+        names = self.get_feature_names_out()
+        features: dict[str, list[str]] = {name: [] for name in self._choices}
+        for source, name in zip(self.sources_, names, strict=True):
+            features[source].append(name)
+        table = pd.DataFrame(list(self._choices.values()), index=list(self._choices))
+        return table.assign(features=[_abridged(made) for made in features.values()])
 
     def explain(self) -> list[str]:
-        """Sentences on what was done with each column."""
-        treatments = self._treatments.items()
-        groups = {
-            sentence: [name for name, treatment in treatments if isinstance(treatment, kind)]
-            for kind, sentence in _SENTENCES.items()
+        """Sentences on what was done with the columns."""
+        self._require_fit()
+        scalings = {n: t.scaling if isinstance(t, Dates) else t for n, t in self._fitted.items()}
+        filled = [n for n, s in scalings.items() if isinstance(s, Scaling) and s.flag_gaps]
+        return sentences(self._choices, filled)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        bundle = super()._repr_mimebundle_(**options)
+        if self.__sklearn_is_fitted__():
+            table = self.describe().to_html(border=0, justify="left", max_rows=200)
+            shown = f'<div class="mathjax_ignore tex2jax_ignore">{table}</div>'
+            bundle["text/html"] = bundle.get("text/html", "") + shown
+        return bundle
+
+    def _names(self, name: str, label: str) -> list[str]:
+        return self._fitted[name].names(label) if name in self._fitted else []
+
+    def _choose(self, frame: Frame, summaries: dict[str, Summary], y: Any) -> dict[str, Choice]:
+        output = one_of("output", self.output, OUTPUTS)
+        most = whole_number("max_one_hot", self.max_one_hot, least=0)
+        choices = {
+            n: choose(frame[n], s, output, most, y is not None) for n, s in summaries.items()
         }
-        groups["Gaps filled with the median, and flagged: {}."] = [
-            name for name, t in treatments if isinstance(t, Scaling) and t.flag_gaps
+        for name, treatment in self._asked().items():
+            with about(name):
+                choices[name] = asked_for(frame[name], treatment, output)
+        if all(choice.treatment == "drop" for choice in choices.values()):
+            raise InvalidValueError(_nothing_to_learn(choices, len(frame)))
+        return choices
+
+    def _asked(self) -> dict[str, str]:
+        given = {} if self.treatments is None else self.treatments
+        instance_of("treatments", given, Mapping, '{"zip": "one-hot"}')
+        return {str(name): treatment for name, treatment in given.items()}
+
+    @fitting
+    def _fit(self, X: Any, y: Any) -> tuple[Frame, dict[str, list[Feature]]]:
+        """The training rows, and those of their features that were made out of fold."""
+        frame = training_frame(X)
+        one_of("dtype", self.dtype, ("float64", "float32"))
+        one_of("target_type", self.target_type, TARGET_TYPES)
+        asked = self._asked()
+        frame = frame.assign(
+            **{n: with_dates_read(frame[n]) for n in frame if asked.get(n, "date") == "date"}
+        )
+        summaries = dict(zip(frame, summarize(list(frame._columns.values())), strict=True))
+        self._choices = self._choose(frame, summaries, y)
+
+        @functools.cache
+        def target() -> tuple[Outcomes, Folds]:
+            outcomes = Outcomes.read(y, len(frame), self.target_type)
+            return outcomes, outcomes.folds(self.cv, self.random_state)
+
+        self._fitted: dict[str, Treatment] = {}
+        out_of_fold = {}
+        for name, choice in self._choices.items():
+            if choice.treatment == "target":
+                self._fitted[name], out_of_fold[name] = TargetEncoding.fit(frame[name], *target())
+            elif choice.treatment != "drop":
+                with about(name):
+                    self._fitted[name] = self._learn(choice.treatment, frame[name], summaries[name])
+        self._types = types_of(frame, self._fitted)
+        self.treatments_ = {name: choice.treatment for name, choice in self._choices.items()}
+        self.columns_ = list(self._fitted)
+        self.sources_ = [name for name in self._fitted for _ in self._names(name, name)]
+        sizes = {n: len(t.categories) + 1 for n, t in self._fitted.items() if isinstance(t, Codes)}
+        self.category_counts_ = np.array([sizes.get(name, 0) for name in self.sources_], np.int64)
+        self._note_inputs(X, frame)
+        return frame, out_of_fold
+
+    def _learn(self, treatment: str, column: Column, summary: Summary) -> Treatment:
+        match treatment:
+            case "scale":
+                return Scaling.fit(column, summary, clip=self.clip)
+            case "date":
+                return Dates.fit(column, summary, scaled=self.output != "native", clip=self.clip)
+            case "one-hot":
+                counts = tally(column)
+                return Flags.fit(column, counts, counts["count"] > 0, 'treat it as "target"')
+            case "frequency":
+                return Frequency.fit(column)
+            case "codes":
+                return Codes(tally(column)["value"])
+        return Kept()
+
+    def _encode(self, X: Any, frame: Frame, made: dict[str, list[Feature]]) -> Any:
+        features = [
+            feature
+            for name, treatment in self._fitted.items()
+            for feature in made.get(name) or treatment.features(frame[name])
         ]
-        groups["Left out for being constant: {}."] = self._constant
-        return [text.format(listing(names, most=12)) for text, names in groups.items() if names]
+        if self.output == "native":
+            return self._as_given(X, [_as_column(feature) for feature in features])
+        return pack(features, len(frame), np.dtype(self.dtype)).numpy()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = [self.dtype]
+        return tags
+
+
+def _as_column(feature: Feature) -> Column:
+    if feature[1:] == Feature(feature.column)[1:]:
+        return feature.column
+    return as_column(as_matrix([feature], len(feature.column))[:, 0])
+
+
+def _abridged(names: list[str]) -> str:
+    return ", ".join(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3:,} more"])
+
+
+def _nothing_to_learn(choices: dict[str, Choice], rows: int) -> str:
+    if rows == 1:
+        return "there is nothing to learn from 1 sample"
+    if all(choice.reason == "constant" for choice in choices.values()):
+        verb = "varies" if len(choices) == 1 else "vary"
+        return (
+            f"there is nothing to learn from: {listing(choices)} never {verb} in the training rows"
+        )
+    return f"there is nothing to learn from. {' '.join(sentences(choices, []))}"

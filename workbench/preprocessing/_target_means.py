@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 
 from workbench import _native as native
 from workbench._native import ffi, lib
+from workbench.errors import InvalidValueError
 from workbench.frames import Column, factorize, locate, new_handle
+from workbench.storing import storable
 
 EMPIRICAL_BAYES = -1.0
 
 
+@storable("preprocessing.Folds")
 class Folds(NamedTuple):
     """Each row's fold, and how many folds there are."""
 
@@ -26,12 +29,19 @@ def outcomes_of(labels: Column, classes: int) -> list[Column]:
     return [labels == label for label in ([1] if classes == 2 else range(classes))]
 
 
+@storable("preprocessing.TargetMeans")
 @dataclass(frozen=True)
 class TargetMeans:
     """For each outcome: the categories' encodings, that of missing rows, and the overall mean."""
 
     categories: Column
     encodings: list[NDArray[np.float64]]
+
+    def _after_load(self) -> None:
+        # C reads this many entries of each table.
+        shape = (len(self.categories) + 2,)
+        if any(table.shape != shape or table.dtype != np.float64 for table in self.encodings):
+            raise InvalidValueError("its encodings do not match its categories")
 
     @classmethod
     def fit(

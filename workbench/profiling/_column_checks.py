@@ -17,7 +17,8 @@ _MOSTLY = 0.95
 
 _SENTINEL = re.compile(r"-?(9{2,}|9{2,}\.9+)|-1|-?2147483648|2147483647|-?3276[78]|65535")
 _NAMES_A_KEY = re.compile(r"(?i:(^|[^a-z])(id|key|no|number|index|row)$)|[a-z]I[dD]$")
-_NUMBER = r"^\s*[-+]?(0|[1-9]\d*)?(\.\d+)?([eE][-+]?\d+)?\s*$"
+NUMBER_PATTERN = r"^\s*[-+]?((0|[1-9]\d*)(\.\d+)?|\.\d+)([eE][-+]?\d+)?\s*$"
+SPACES_PATTERN = r"[\s\x{A0}]+"
 
 
 def _subject(names: list[str], one: str, many: str) -> str:
@@ -169,7 +170,8 @@ def shapes(table: Survey) -> Iterator[Finding]:
         yield Finding("skew", list(skewed), message, action, 0.2, {"skew": skewed})
 
 
-def _stored_as_text(name: str, column: Column, summary: Summary) -> Finding | None:
+def stored_as_text(name: str, column: Column, summary: Summary) -> Finding | None:
+    """Whether a text column holds numbers, dates or booleans."""
     if kind := _hidden_type(column):
         noun = {"bool": "booleans", "datetime": "dates"}.get(kind, "numbers")
         message = f"{quote(name)} holds {noun} stored as text."
@@ -178,7 +180,7 @@ def _stored_as_text(name: str, column: Column, summary: Summary) -> Finding | No
         )
     if summary.max_length > 40 and summary.mean_length > 20:
         return None
-    fits = column.text.contains(_NUMBER, regex=True) & column.text.contains(r"\d", regex=True)
+    fits = column.text.contains(NUMBER_PATTERN, regex=True)
     if not _MOSTLY * summary.count <= (rows := fits.sum()) < summary.count:
         return None
     example = Frame({"text": column}).filter(~fits)["text"].min()
@@ -195,7 +197,7 @@ def _stored_as_text(name: str, column: Column, summary: Summary) -> Finding | No
 
 def _spelling_variants(name: str, column: Column, summary: Summary) -> Finding | None:
     values = Frame({"value": column}).drop_missing().distinct()
-    folded = values["value"].text.replace(r"[\s\x{A0}]+", " ", regex=True).text.strip().text.lower()
+    folded = values["value"].text.replace(SPACES_PATTERN, " ", regex=True).text.strip().text.lower()
     values = values.assign(folded=folded)
     repeats = values.duplicates("folded")
     if len(repeats) == 0:
@@ -219,7 +221,7 @@ def texts(table: Survey) -> Iterator[Finding]:
         column = table.frame[name]
         if column.type != "text" or summary.count == 0:
             continue
-        finding = _stored_as_text(name, column, summary)
+        finding = stored_as_text(name, column, summary)
         if finding is None and not is_identifier(name, column, summary):
             finding = _spelling_variants(name, column, summary)
         if finding:

@@ -85,7 +85,18 @@ def _drifts(name: str, found: Measured, rows: tuple[int, int], alpha: float) -> 
 
 
 class Comparison:
-    """How a second table differs from a first, column by column. Make one with `wb.compare`."""
+    """How a second table differs from a first, column by column. Make one with `wb.compare`.
+
+    Examples
+    --------
+    >>> drift = wb.compare({"x": range(200)}, {"x": range(100, 300)})
+    >>> [finding.kind for finding in drift.findings], drift.columns["ks"].round(2).tolist()
+    (['drift'], [0.5])
+    >>> drift.histogram("x")[["a", "b"]].sum().tolist()
+    [200, 200]
+    >>> figure, text = drift.plot(), drift.to_json()
+    >>> drift.to_html("drift.html")
+    """
 
     def __init__(self, a: Any, b: Any) -> None:
         first, second = (as_frame(table)._require_data("compare") for table in (a, b))

@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from workbench._wording import listing
+from workbench.storing import storable
 
 JSON_VERSION = 1
 
@@ -19,6 +20,7 @@ _FOLDED_KINDS = ("identifier", "outliers", "sentinel", "spelling", "stored_as_te
 _MOST_ALIKE = 5
 
 
+@storable("profiling.Finding")
 @dataclass(frozen=True)
 class Finding:
     """One thing that someone should know about a table.
@@ -37,6 +39,12 @@ class Finding:
         From 0 to 1. Findings are listed in its order.
     evidence : dict
         The figures in the message.
+
+    Examples
+    --------
+    >>> finding = wb.profile({"x": [1, 2, 3], "shop": [7, 7, 7]}).findings[0]
+    >>> finding.kind, finding.columns, finding.message
+    ('constant', ['shop'], '"shop" has only one value.')
     """
 
     kind: str

@@ -46,8 +46,8 @@ class ColumnProfile(NamedTuple):
     """The first and the last, if it holds times."""
 
 
-def _profile_column(column: Column, summary: Summary, outcome: Outcome | None) -> ColumnProfile:
-    histogram = count_bins(column, choose_binning(column, summary), outcome)
+def profile_column(column: Column, summary: Summary, histogram: Histogram) -> ColumnProfile:
+    """Add what is spelt from the column's own values."""
     top = (
         cells(column, summary.top_row, 1, width=_LABEL_WIDTH)[0] if summary.distinct == 1 else None
     )
@@ -59,10 +59,31 @@ def _profile_column(column: Column, summary: Summary, outcome: Outcome | None) -
     return ColumnProfile(column.type, summary, histogram, top, times)
 
 
+def _counted(column: Column, summary: Summary, outcome: Outcome | None) -> ColumnProfile:
+    histogram = count_bins(column, choose_binning(column, summary), outcome)
+    return profile_column(column, summary, histogram)
+
+
 class Profile:
     """What is worth knowing about a table, from every row. Make one with `wb.profile`.
 
     It holds figures only, not the table. In a notebook it shows as its report.
+
+    Examples
+    --------
+    >>> profile = wb.profile(wb.datasets.penguins(), target="species")
+    >>> profile.shape, profile.target, len(profile.notes)
+    ((344, 8), 'species', 1)
+    >>> profile.columns["missing"].tolist()
+    [0, 0, 2, 2, 2, 2, 11, 0]
+    >>> profile.ranking.index[:2].tolist()
+    ['flipper_length_mm', 'bill_length_mm']
+    >>> print(profile.correlation().loc["flipper_length_mm", "body_mass_g"].round(2))
+    0.87
+    >>> profile.findings
+    []
+    >>> figure, text = profile.plot(), profile.to_json()
+    >>> profile.to_html("penguins.html")
     """
 
     def __init__(self, table: Any, *, target: str | None = None) -> None:
@@ -77,10 +98,10 @@ class Profile:
             self._ranking = outcome = None
             if name is not None and has_target:
                 self._ranking = mutual_info(frame, name)
-                findings += about_target(found, self._ranking)
+                findings += about_target(found)
                 outcome = as_outcome(name, frame[name], found.summaries[name])
             self._profiles = {
-                other: _profile_column(frame[other], summary, None if other == name else outcome)
+                other: _counted(frame[other], summary, None if other == name else outcome)
                 for other, summary in found.summaries.items()
             }
         self._outcome = outcome and outcome._replace(values=Column([]))
@@ -112,7 +133,7 @@ class Profile:
 
     @property
     def notes(self) -> list[str]:
-        """How the table was read, and where work on pairs of columns was limited."""
+        """How the table was read, and what was left out of the work on pairs and on leaks."""
         return list(self._notes)
 
     @property

@@ -69,7 +69,7 @@ def _count_repeats(frame: Frame, names: list[str]) -> int:
     return int(frame.is_duplicate().sum())
 
 
-def _agreement(summary: Summary, rows: int) -> float:
+def agreement(summary: Summary, rows: int) -> float:
     """The most often that two rows can agree in a column."""
     commonest = max(summary.top_count, summary.missing)
     if commonest > _FEW_COPIES:
@@ -84,7 +84,7 @@ def duplicate_rows(table: Survey) -> Iterator[Finding]:
     summaries = table.summaries
     if any(summary.distinct + bool(summary.missing) == rows for summary in summaries.values()):
         return
-    by_chance = rows**2 / 2 * math.prod(_agreement(s, rows) for s in summaries.values())
+    by_chance = rows**2 / 2 * math.prod(agreement(s, rows) for s in summaries.values())
     names = sorted(
         summaries, key=lambda name: (summaries[name].missing > 0, -summaries[name].distinct)
     )

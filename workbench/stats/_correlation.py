@@ -25,7 +25,14 @@ Matrix = NDArray[np.float64]
 
 
 class CorrelationTest(NamedTuple):
-    """Three matrices over the same columns."""
+    """Three matrices over the same columns.
+
+    Examples
+    --------
+    >>> test = wb.stats.correlation_test({"a": [1, 2, 3, 4], "b": [1, 3, 2, None]})
+    >>> [round(float(matrix.loc["a", "b"]), 3) for matrix in test]
+    [0.5, 3.0, 0.667]
+    """
 
     coefficient: pd.DataFrame
     pairs: pd.DataFrame

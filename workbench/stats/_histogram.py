@@ -78,6 +78,14 @@ def count_bins(column: Column, binning: Binning, outcome: Outcome | None = None)
     out = ffi.new("wb_bin[]", len(binning.places))
     target = outcome.values._handle if outcome else ffi.NULL
     native.call(lib.wb_stats_histogram, column._handle, binning.cuts._handle, target, out)
+    shown = binning.shown(lambda index: out[index].rows)
+    return as_histogram(binning, out, shown, outcome)
+
+
+def as_histogram(
+    binning: Binning, out: Handle, shown: Sequence[int], outcome: Outcome | None
+) -> Histogram:
+    """Some of the `wb_bin`s that a kernel filled."""
     is_rate = outcome is not None and outcome.is_rate
     bins = [
         Bin(
@@ -86,7 +94,7 @@ def count_bins(column: Column, binning: Binning, outcome: Outcome | None = None)
             out[index].target_mean,
             *_interval(out[index], is_rate),
         )
-        for index in binning.shown(lambda index: out[index].rows)
+        for index in shown
     ]
     return Histogram(bins, binning.ends({item.kind for item in bins}))
 

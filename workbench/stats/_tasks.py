@@ -1,5 +1,7 @@
 """Whether a target holds classes or quantities."""
 
+import pandas as pd
+
 from workbench.frames import Column
 from workbench.stats._describe import Summary, top_values
 
@@ -8,8 +10,9 @@ _FEWEST_ROWS_PER_CLASS = 2
 
 
 def infer_task(target: Column, summary: Summary) -> str:
-    """Text, booleans, any two values and a few recurring whole numbers are classes."""
-    if target.type in ("text", "bool") or summary.distinct <= 2:
+    """Classes are text, booleans, categoricals, any two values or a few recurring whole numbers."""
+    is_categorical = isinstance(target._type.origin, pd.CategoricalDtype)
+    if target.type in ("text", "bool") or is_categorical or summary.distinct <= 2:
         return "classification"
     few = summary.distinct <= min(_MOST_NUMBERED_CLASSES, summary.count / _FEWEST_ROWS_PER_CLASS)
     if few and target._type.is_numeric:

@@ -1,114 +1,172 @@
 """From a raw table to a scored model."""
 
-import math
-from collections.abc import Iterable
-from functools import partial
-from typing import Any, NamedTuple
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-import pandas as pd
+from sklearn.base import clone
 
-from workbench._arguments import instance_of, one_of, one_or_many, random_seed, whole_number
-from workbench._wording import counted, listing, quote
-from workbench.callbacks import Callback, EarlyStopping
-from workbench.errors import InvalidValueError
-from workbench.evaluation import Classes, Quantity, read_target
-from workbench.frames import Column, Frame, as_frame, deal, take
-from workbench.models import MLP
-from workbench.preprocessing._table_encoder import TableEncoder
-from workbench.preprocessing._target_means import Folds
-from workbench.split import Split, random
-from workbench.split._splits import TEST, TRAINING, VALIDATION
-from workbench.training import Brief, Evaluation, Examples, Run, as_callbacks
-from workbench.workflow._model import TableModel
-
-_ENCODING_FOLDS = 5
-
-
-class _Part(NamedTuple):
-    """Some of the table's rows."""
-
-    rows: Column
-    features: Frame
-    actual: Column
+from workbench._arguments import instance_of, random_seed
+from workbench._files import PathLike
+from workbench._wording import listing, quote
+from workbench.callbacks import Callback, EarlyStopping, RunControls
+from workbench.errors import InvalidTypeError
+from workbench.evaluation import Classes
+from workbench.frames import Column, take
+from workbench.split import Folds, Split, random
+from workbench.split._splits import Division
+from workbench.training import Brief, Evaluation, Intervention, Run, as_callbacks, replay_callbacks
+from workbench.workflow._code import Script
+from workbench.workflow._estimators import make_estimator, title_of
+from workbench.workflow._fitting import Fitting
+from workbench.workflow._problem import Names, Problem
+from workbench.workflow._scoring import evaluate
+from workbench.workflow._screening import Screening, screen
+from workbench.workflow._setups import setup_of
+from workbench.workflow._tallies import tally
 
 
-def _choose_features(frame: Frame, target: str, features: Any, exclude: Any) -> Frame:
-    chosen = frame.drop(target) if features is None else frame.select(features)
-    excluded = frame.select(dict.fromkeys([] if exclude is None else one_or_many(exclude)))
-    chosen = chosen.select(name for name in chosen if name not in excluded)
-    if target in chosen:
-        raise InvalidValueError(f"the target {quote(target)} cannot also be one of the features")
-    if not chosen.columns:
-        raise InvalidValueError(f"there are no columns to predict {quote(target)} from")
-    return chosen
+@dataclass(frozen=True)
+class Call:
+    """The arguments that decide a run, with the defaults left out."""
+
+    path: str | None
+    target: str
+    options: dict[str, Any]
+    preamble: str = ""
+    """Code that comes before the call, and makes its table."""
+
+    @classmethod
+    def of(cls, table: Any, problem: Problem, **options: Any) -> "Call":
+        """Note the arguments as they are now."""
+        path = os.fspath(table) if isinstance(table, str | os.PathLike) else None
+        others = [name for name in problem.table.drop(problem.name) if name not in problem.features]
+        chosen = (
+            {"features": problem.features.columns}
+            if problem.has_chosen_features
+            else {"exclude": others or None}
+        )
+        given = {name: value for name, value in (chosen | options).items() if value is not None}
+        return cls(path, problem.name, given)
 
 
-def _labeled_rows(name: str, target: Column) -> Column:
-    usable = abs(target) < math.inf if target.type == "float" else ~target.is_missing()
-    rows = usable._true_rows()
-    if len(rows) == 0:
-        raise InvalidValueError(f"the target {quote(name)} is missing on every row")
-    return rows
+class _Replayer(Callback):
+    """Writes a run's code. That leaves out the user's own callbacks, and has what they did."""
+
+    def __init__(self, call: Call, callbacks: Sequence[Callback]) -> None:
+        self._call, self._callbacks = call, list(callbacks)
+        self._last_step: int | None = None
+
+    def on_train_end(self, run: RunControls) -> None:
+        """A callback's `finish` is not among the interventions, so note where the run ended."""
+        packages = {type(hook).__module__.partition(".")[0] for hook in self._callbacks}
+        if packages - {"workbench"} and run.step < run.steps:
+            self._last_step = run.step
+
+    def code(self, interventions: Sequence[Intervention]) -> str:
+        """Python that repeats the run."""
+        if self._last_step is not None and all(each.kind != "stop" for each in interventions):
+            interventions = [*interventions, Intervention(self._last_step, "stop")]
+        # A subclass decides which weights are kept, so the code cannot do without it.
+        own = [
+            hook
+            for hook in self._callbacks
+            if isinstance(hook, EarlyStopping) and type(hook) is not EarlyStopping
+        ]
+        hooks = own + replay_callbacks(self._callbacks, interventions)
+        options = self._call.options | ({"callbacks": hooks} if hooks else {})
+        return Script().call(self._call.path, self._call.target, options, self._call.preamble)
 
 
-def _split_rows(
-    frame: Frame, inputs: Frame, target: str, rows: Column, parts: Column
-) -> list[_Part]:
-    made = []
-    for part in (TRAINING, VALIDATION, TEST):
-        (positions,) = take([rows], (parts == part)._true_rows())
-        if len(positions) < (2 if part == TRAINING else 1):
-            raise InvalidValueError(
-                f"{counted(len(rows), 'row')} with a target cannot be split into rows to train, "
-                "validate and score on; the table needs more"
-            )
-        made.append(_Part(positions, inputs._take(positions), *take([frame[target]], positions)))
-    return made
+def as_split(split: Split | None) -> Split:
+    """The `split` argument."""
+    if isinstance(split, Folds):
+        raise InvalidTypeError(
+            f"{split!r} holds rows out several times; pass it as folds= to wb.cross_validate"
+        )
+    return instance_of("split", random() if split is None else split, Split, "wb.split.random(0.2)")
 
 
-def _evaluate(model: TableModel, test: _Part, training: Column) -> Evaluation:
-    target = model._target
-    outputs = model._outputs(test.features)
-    columns = {"actual": test.actual.to_numpy(), "predicted": target.decode(outputs)}
-    predictions = pd.concat([pd.DataFrame(columns), target.details(outputs)], axis="columns")
-    return Evaluation(
-        *target.score(outputs, test.actual, training),
-        counted(len(test.rows), "held-out row"),
-        predictions.set_index(pd.Index(test.rows.to_numpy(), name="row")),
+def _unscored_classes(problem: Problem, held_out: Column) -> list[str]:
+    if not isinstance(problem.target, Classes):
+        return []
+    labels = problem.target.labels
+    absent = take([labels], (~labels.is_in(problem.actual(held_out)))._true_rows())[0].to_list()
+    return [f"Not among the held-out rows, and so not scored: {listing(absent)}."] * bool(absent)
+
+
+def prepare_run(
+    problem: Problem,
+    estimator: Any,
+    split: Split,
+    division: Division,
+    screening: Screening,
+    call: Call,
+    callbacks: Sequence[Callback] = (),
+    resume_from: PathLike | None = None,
+) -> Run:
+    """A run that has not started."""
+    seed = call.options["seed"]
+    fitting = Fitting(problem, estimator, split, division.kept, seed, callbacks)
+    replayer = _Replayer(call, callbacks)
+    notes = (
+        *problem.notes,
+        f"Split {split._describe(problem.is_classification)}: "
+        f"{fitting.describe(division.held_out)}.",
+        *_unscored_classes(problem, division.held_out),
+        *fitting.explain(),
+        *screening.notes,
     )
 
+    def score() -> Evaluation:
+        try:
+            fitting.conclude()
+        except KeyboardInterrupt:
+            record.note("Growing the trees again was interrupted, so the first ones are kept.")
+        features = problem.features.select(fitting.model.features)
+        fitting.model._tallies = tally(features._take(division.kept))
+        return evaluate(problem, fitting.model, division, split, seed)
 
-def _task_note(name: str, classes: Classes | None, inferred: bool) -> str:
-    task = f"a classification into {len(classes.labels):,} classes" if classes else "a regression"
-    remedy = "; task= overrides that" if inferred else ""
-    return f"Predicting {quote(name)} is {task}{remedy}."
-
-
-def _absent_classes(classes: Classes, held_out: Column) -> list[str]:
-    is_scored = classes.labels.is_in(held_out)
-    absent = take([classes.labels], (~is_scored)._true_rows())[0].to_list()
-    return [f"Too rare to be held out, and so not scored: {listing(absent)}."] * bool(absent)
+    title, hooks = title_of(call.options["model"]), replay_callbacks(callbacks, [])
+    setup = setup_of(problem, title, estimator, split, [division], seed, callbacks=hooks or "none")
+    brief = Brief(
+        f"{title} for {quote(problem.name)}",
+        fitting.model,
+        score,
+        problem.target.task,
+        notes,
+        problem.unlabeled_rows,
+        code=replayer.code,
+        findings=tuple(screening.findings),
+        setup=replace(setup, parts=fitting.parts | {"held out": len(division.held_out)}),
+    )
+    run = Run(fitting.learner, [*fitting.callbacks, replayer], brief, resume_from=resume_from)
+    record = run._record
+    return run
 
 
 def train(
     table: Any,
     target: str,
     *,
-    model: str = "mlp",
-    features: Iterable[str] | None = None,
-    exclude: Iterable[str] | None = None,
+    model: Any = "boosting",
+    features: Names = None,
+    exclude: Names = None,
     split: Split | None = None,
     task: str | None = None,
     epochs: int | None = None,
     seed: int = 0,
     callbacks: Iterable[Callback] | None = None,
+    resume_from: PathLike | None = None,
     background: bool = False,
 ) -> Run:
     """Prepare a table's columns, split its rows, train a model and score it.
 
     Rows that lack a target are left out and counted. Encoding, scaling and filling of gaps are
     learned from the training rows alone. Validation rows steer early stopping, and the final scores
-    come from held-out rows that influenced nothing. The run's `notes` say what was decided.
+    come from held-out rows that influenced nothing. The run's `notes` say what was decided, and its
+    `findings` name any leak, and any rows that are on both sides of the split.
 
     Parameters
     ----------
@@ -116,26 +174,31 @@ def train(
         A Frame, or anything that `wb.Frame` takes.
     target : str
         The column to predict.
-    model : {"mlp"}
+    model : {"boosting", "mlp", "linear", "forest"} or estimator
+        An estimator is copied, not fitted in place. A pipeline is given the raw columns as a pandas
+        frame, or encoded ones if it cannot take those.
     features, exclude : list of str, optional
         The columns to use, by default all the others, and columns to leave out.
     split : wb.split.Split, optional
-        By default ``wb.split.random(0.2)``.
+        By default ``wb.split.random(0.2)``. `wb.advise_split` tells whether that is honest.
     task : {"classification", "regression"}, optional
-        By default text, booleans, any two values and up to ten whole numbers are classes.
+        By default an estimator's own. Otherwise text, booleans, categoricals, any two values and up
+        to ten whole numbers are classes.
     epochs : int, optional
-        The most epochs to train for. By default from 60 to 200, more for smaller tables.
+        The most rounds to train for: epochs, trees or iterations.
     seed : int
-        Fixes the split, the starting weights and the order of the rows.
+        Fixes the split, and each `random_state` that is None.
     callbacks : list of wb.callbacks.Callback, optional
-        An `EarlyStopping` among them replaces the default one.
+        An `EarlyStopping` among them replaces the model's own.
+    resume_from : path, optional
+        A `Checkpoint` of the same call, to go on from.
     background : bool
         Return as soon as the columns are prepared, and train on another thread.
 
     Returns
     -------
     Run
-        Its `model` predicts from raw tables.
+        Its `model` predicts from raw tables, and its `code` repeats it on the table `frame`.
 
     Examples
     --------
@@ -146,50 +209,12 @@ def train(
     >>> run.model.predict(penguins.head(2))
     array(['Adelie', 'Adelie'], dtype=object)
     """
-    one_of("model", model, ["mlp"])
-    split = instance_of(
-        "split", random() if split is None else split, Split, "wb.split.random(0.2)"
-    )
-    seed = random_seed(seed)
-    epochs = None if epochs is None else whole_number("epochs", epochs)
-    hooks = as_callbacks(callbacks)
-    frame = as_frame(table)._require_data("train on")
-    name = str(target)
-    rows = _labeled_rows(name, frame[name])
-    inputs = _choose_features(frame, name, features, exclude)
-
-    (actual,) = take([frame[name]], rows)
-    classes = read_target(name, actual, task)
-    parts = split._assign(frame, rows, actual if classes else None, seed)
-    training, validation, test = _split_rows(frame, inputs, name, rows, parts)
-    goal = classes or Quantity.fit(training.actual)
-
-    encoder = TableEncoder()
-    strata = training.actual if classes else None
-    shares = [1 / _ENCODING_FOLDS] * _ENCODING_FOLDS
-    folds = Folds(deal(len(training.rows), shares, seed=seed, strata=strata), _ENCODING_FOLDS)
-    matrix = encoder.fit_transform(training.features, goal.outcomes(training.actual), folds)
-    network = MLP(matrix.shape[1], len(classes.labels) if classes else None, seed)
-    learner = network.learner(
-        Examples(matrix, goal.encode(training.actual)),
-        Examples(encoder.transform(validation.features), goal.encode(validation.actual)),
-        epochs,
-    )
-    if not any(isinstance(hook, EarlyStopping) for hook in hooks):
-        hooks.insert(0, network.early_stopping(learner.epochs))
-
-    unlabeled = len(frame) - len(rows)
-    notes = [
-        _task_note(name, classes, inferred=task is None),
-        *[f"{counted(unlabeled, 'row')} lacked a target, and took no part."] * bool(unlabeled),
-        f"Split {split._describe(stratified=classes is not None)}: "
-        f"{counted(len(training.rows), 'row')} to train on, {len(validation.rows):,} to validate "
-        f"on, and {len(test.rows):,} held out for the final scores.",
-        *(_absent_classes(classes, test.actual) if classes else []),
-        *encoder.explain(),
-        *["Losses and validation scores are in standard deviations of the target."] * (not classes),
-    ]
-    fitted = TableModel(name, goal, encoder, network)
-    evaluate = partial(_evaluate, fitted, test, training.actual)
-    brief = Brief(f"MLP for {quote(name)}", fitted, evaluate, goal.task, tuple(notes), unlabeled)
-    return Run(learner, hooks, brief)._launch(background=background)
+    split, seed, hooks = as_split(split), random_seed(seed), as_callbacks(callbacks)
+    problem = Problem.read(table, target, features, exclude, task, model).under(split)
+    estimator = make_estimator(model, problem.is_classification, problem.shape, epochs, seed)
+    division = problem.hold_out(split, seed)
+    given = model if isinstance(model, str) else clone(model)
+    call = Call.of(table, problem, model=given, split=split, task=task, epochs=epochs, seed=seed)
+    screening = screen(problem, division)
+    run = prepare_run(problem, estimator, split, division, screening, call, hooks, resume_from)
+    return run._launch(background=background, shown=True)

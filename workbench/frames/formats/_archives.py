@@ -4,11 +4,14 @@ import bz2
 import gzip
 import lzma
 import re
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
+
+import pyarrow as pa
 
 from workbench._wording import listing
 from workbench.errors import WorkbenchError
@@ -20,7 +23,17 @@ FREE_UNPACKED_BYTES = 256 << 20
 MAX_RATIO = 200
 MAX_UNPACKED_BYTES = 64 << 30
 
-_STREAMS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
+_STREAMS: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d(1AY|\x17rE)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd": lambda file: pa.input_stream(file, compression="zstd"),
+    rb'\x04"M\x18': lambda file: pa.input_stream(file, compression="lz4"),
+}
+
+# What systems and programs leave in a folder unasked, and what people put beside a table.
+_LITTER = re.compile(r"(?i)(^|/)(\.(?!\.?/)|__MACOSX/|~\$|(thumbs\.db|desktop\.ini|_SUCCESS)$)|/$")
+_PAPERS = re.compile(r"(?i)(^|/)(readme|licen[cs]e|changelog)[^/]*$|\.(md|pdf|html?|docx?)$")
 
 _DAMAGE = (
     OSError,
@@ -30,6 +43,7 @@ _DAMAGE = (
     zlib.error,
     zipfile.BadZipFile,
     lzma.LZMAError,
+    tarfile.TarError,
 )
 
 
@@ -70,10 +84,10 @@ def is_document(archive: zipfile.ZipFile) -> bool:
     return not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist())
 
 
-def _only_table(source: Source, archive: zipfile.ZipFile) -> str:
-    names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)(\.|__MACOSX/)", name)]
-    papers = r"(?i)(^|/)(readme|licen[cs]e|changelog)[^/]*$|\.(md|pdf|html?|docx?)$"
-    tables = [name for name in names if not re.search(papers, name)] or names
+def _only_table(source: Source, members: Iterable[str]) -> str:
+    paths = {name: name.replace("\\", "/") for name in members}
+    names = [name for name, path in paths.items() if not _LITTER.search(path)]
+    tables = [name for name in names if not _PAPERS.search(paths[name])] or names
     if len(tables) != 1:
         raise source.error(f"expected one table in the archive, found {listing(tables) or 'none'}")
     return tables[0]
@@ -87,22 +101,35 @@ def _limited(source: Source, stream: Any) -> Iterator[bytes]:
         yield piece
 
 
+def _opener(source: Source) -> Callable[[Any], Any] | None:
+    start = source.read(0, 8)
+    return next((opener for magic, opener in _STREAMS.items() if re.match(magic, start)), None)
+
+
+def _is_tar(source: Source) -> bool:
+    return source.read(257, 8) in (b"ustar\x0000", b"ustar  \0")
+
+
 def is_packed(source: Source) -> bool:
     """Whether `unpack` would do anything."""
     archive = open_zip(source)
-    start = source.read(0, 8)
-    return (
-        not is_document(archive) if archive else any(re.match(magic, start) for magic in _STREAMS)
-    )
+    return not is_document(archive) if archive else bool(_opener(source)) or _is_tar(source)
+
+
+def _copied(source: Source, stream: Any) -> Source:
+    with stream:
+        return source.derive(_limited(source, stream))
 
 
 def unpack(source: Source) -> Source:
-    """The one file inside a packed source."""
+    """The one file inside a packed source. A compressed tar counts as one layer."""
     with unpacking(source):
         if archive := open_zip(source):
-            stream = archive.open(_only_table(source, archive))
-        else:
-            module = next(m for magic, m in _STREAMS.items() if re.match(magic, source.read(0, 8)))
-            stream = module.open(source.as_file(), "rb")
-        with stream:
-            return source.derive(_limited(source, stream))
+            return _copied(source, archive.open(_only_table(source, archive.namelist())))
+        if opener := _opener(source):
+            source = _copied(source, opener(source.as_file()))
+        if not _is_tar(source):
+            return source
+        with tarfile.open(fileobj=source.as_file(), mode="r:") as tar:
+            files = {item.name: item for item in tar if item.isfile() and not item.issparse()}
+            return _copied(source, tar.extractfile(files[_only_table(source, files)]))

@@ -1,45 +1,120 @@
 """Parquet and Arrow files, which carry their own types."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench._native import runtime
-from workbench.frames._tables import Contents, take_apart
+from workbench._wording import listing, quote, unique_names
+from workbench.errors import WorkbenchError
+from workbench.frames._column import sequence
+from workbench.frames._tables import Contents, gather
 from workbench.frames.formats._archives import check_unpacked_size
 from workbench.frames.formats._options import ReadOptions
 from workbench.frames.formats._refining import apply_types
 from workbench.frames.formats._source import Source
 
+# The last four come from what pandas noted in the file, which is free-form JSON.
+_DAMAGE = (pa.ArrowException, OSError, ValueError, TypeError, KeyError, AttributeError)
+
+
+def _meant(name: str, values: Any, pandas_type: str, notes: list[str]) -> Any:
+    """A column as its writer had it, where the values alone would say something else."""
+    kind = values.type
+    if pandas_type.startswith(("period[", "interval[")):
+        return pd.api.types.pandas_dtype(pandas_type).__from_arrow__(values)  # type: ignore[union-attr]
+    if getattr(kind, "ordered", False) or getattr(kind, "extension_name", "").startswith("pandas."):
+        return values.to_pandas()
+    if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
+        # Hive and Impala store text without saying that it is.
+        with suppress(pa.ArrowInvalid):
+            values = values.cast(pa.large_string())
+            notes.append(f"Column {quote(name)} holds bytes, which were read as UTF-8 text.")
+    if getattr(kind, "tz", None):
+        try:
+            pa.scalar(0, kind).as_py()
+        except (ValueError, KeyError):
+            raise ValueError(
+                f"column {quote(name)} has the unknown zone {quote(kind.tz)}"
+            ) from None
+    return values
+
+
+def _named_columns(table: Any, notes: list[str]) -> list[tuple[str, Any]]:
+    facts = table.schema.pandas_metadata or {}
+    types = {
+        item.get("field_name"): str(item.get("numpy_type")) for item in facts.get("columns", ())
+    }
+    # pandas stores its row labels under such names when they have none of their own.
+    pairs = [
+        (name, _meant(name, values, types.get(name, ""), notes))
+        for name, values in zip(table.column_names, table.columns, strict=True)
+        if not name.startswith("__index_level_")
+    ]
+    if len(pairs) < table.num_columns:
+        notes.append("The unnamed pandas index stored in the file is left out.")
+    # Of evenly spaced labels, such as years, it stores only the bounds.
+    for index in facts.get("index_columns", ()):
+        if isinstance(index, dict) and index["name"] is not None:
+            labels = range(index["start"], index["stop"], index["step"])
+            if len(labels) == table.num_rows:
+                pairs.append(
+                    (str(index["name"]), sequence(labels.start, len(labels), step=labels.step))
+                )
+    return pairs
+
 
 def _read(source: Source, options: ReadOptions, load: Callable[[], Any]) -> Contents:
     options.allow_only("a Parquet or Arrow file", "types", "decimal", "date_order")
+    notes: list[str] = []
     try:
         table = load()
         source.check_width(table.num_columns)
         table.validate(full=True)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+        pairs = _named_columns(table, notes)
+    except WorkbenchError:
+        raise
+    except _DAMAGE as error:
         raise source.error(str(error)) from None
-    # pandas stores its row labels under such names when they have none of their own.
-    unnamed = [name for name in table.column_names if name.startswith("__index_level_")]
-    columns, notes = take_apart(table.drop_columns(unnamed), copy=False)
-    notes += ["The unnamed pandas index stored in the file is left out."] * bool(unnamed)
-    return apply_types(columns, options), notes
+    names = unique_names([name for name, _ in pairs])
+    if made := [new for new, (old, _) in zip(names, pairs, strict=True) if new != old]:
+        notes.append(f"Empty or repeated names became {listing(made)}.")
+    columns, changes = gather(zip(names, (values for _, values in pairs), strict=True), copy=False)
+    return apply_types(columns, options), changes + notes
+
+
+def _fits_nanoseconds(times: Any) -> bool:
+    ends = pc.min_max(times.cast(pa.int64())).values()
+    return all(abs(end.as_py() or 0) < 2**63 // 1000 for end in ends)
 
 
 def read_parquet(source: Source, options: ReadOptions) -> Contents:
     """Its stated sizes are checked before anything is unpacked."""
     from pyarrow import parquet
 
+    def opened(unit: str) -> Any:
+        return parquet.ParquetFile(
+            source.as_file(), coerce_int96_timestamp_unit=unit, page_checksum_verification=True
+        )
+
     def load() -> Any:
-        file = parquet.ParquetFile(source.as_file())
+        file = opened("us")
         facts = file.metadata
         groups = map(facts.row_group, range(facts.num_row_groups))
         check_unpacked_size(source, sum(group.total_byte_size for group in groups))
         if 16 * facts.num_rows * facts.num_columns > runtime.installed_memory():
             raise source.error(f"its {facts.num_rows:,} rows would not fit in memory")
-        return file.read()
+        table = file.read()
+        # Spark's 96-bit times wrap around, unremarked, if they are read in too fine a unit.
+        wide = {column.path for column in file.schema if column.physical_type == "INT96"}
+        for place, name in enumerate(table.column_names):
+            if name in wide and _fits_nanoseconds(table.column(place)):
+                table = table.set_column(place, name, opened("ns").read([name]).column(0))
+        return table
 
     return _read(source, options, load)
 

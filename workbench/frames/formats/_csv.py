@@ -263,6 +263,9 @@ def read_csv(source: Source, options: ReadOptions) -> Contents:
     ):
         findings.warnings.append(ambiguous_mark(quote(evidence.unclear), "."))
     columns = refiner.apply(decimal, dialect.delimiter, findings)
+    if any(c.type == "float" and c.missing < len(c) for c in parsed.columns.values()):
+        findings.decimals.add(decimal or ".")
+    options.spelling = findings.spelling
     users = findings.null_words.items()
     rarer_words = {w for w, names in users if not all(columns[n]._operand.is_blank for n in names)}
     _explain(parsed, columns, parser.guessed_words, findings)

@@ -4,14 +4,10 @@ import re
 from itertools import islice
 
 from workbench._wording import quote
-from workbench.frames.formats._layout import (
-    SAMPLE_ROWS,
-    is_header_of_values,
-    is_rule,
-    is_value,
-    usual_width,
-)
+from workbench.frames.formats._headers import is_header_of_values
+from workbench.frames.formats._layout import SAMPLE_ROWS
 from workbench.frames.formats._records import Record, split_records
+from workbench.frames.formats._rows import is_rule, is_value, usual_width
 
 # A tie goes to the earlier one: commas turn up inside fields far more often than the others do.
 NAMES = {

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from workbench.frames.formats._delimiters import NAMES, RARE_NAMES, choose_delimiter, sample
-from workbench.frames.formats._layout import Layout, count_footer, find_layout, footer_note
+from workbench.frames.formats._footers import count_footer, footer_note
+from workbench.frames.formats._layout import Layout, find_layout
 from workbench.frames.formats._options import ReadOptions, is_delimiter
 from workbench.frames.formats._records import Record, split_records
 from workbench.frames.formats._source import Source

@@ -3,20 +3,24 @@
 import datetime
 import re
 import zipfile
+from contextlib import ExitStack
 from typing import Any
 
 from workbench._warnings import warn
 from workbench._wording import counted, listing, quote, suggestion
 from workbench.errors import WorkbenchError
 from workbench.frames._tables import Contents
-from workbench.frames.formats._archives import open_zip, unpacking
+from workbench.frames.formats._archives import is_document, open_zip, unpacking
 from workbench.frames.formats._cells import columns_from_cells
-from workbench.frames.formats._layout import SAMPLE_ROWS, count_footer, find_layout, footer_note
+from workbench.frames.formats._footers import count_footer, footer_note
+from workbench.frames.formats._layout import SAMPLE_ROWS, find_layout
 from workbench.frames.formats._options import ReadOptions
 from workbench.frames.formats._records import Record
-from workbench.frames.formats._source import Source, drain
+from workbench.frames.formats._source import Source, drain, open_source
 
 MAX_SHEET_CELLS = 100_000_000
+
+XLS_START = b"\xd0\xcf\x11\xe0"
 
 _UNSAVED_FORMULA = re.compile(rb"(</f>|<f\b[^<>]*/>)(<v ?/>|<v></v>)?</c>")
 
@@ -60,11 +64,27 @@ def _check_package(source: Source, archive: zipfile.ZipFile) -> None:
                 raise source.error(f"a sheet spans more than {MAX_SHEET_CELLS:,} cells")
 
 
-def _load(source: Source, wanted: str | int | None, notes: list[str]) -> list[list[Any]]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+def _open_book(source: Source) -> tuple[Any, list[Any]]:
+    """The workbook, and those of its sheets that hold cells."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum
 
     book = CalamineWorkbook.from_filelike(source.as_file())
-    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    return book, [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+
+
+def sheet_names(given: Any) -> list[str]:
+    """The sheets of a file that has been read without error; none unless it is a workbook."""
+    with ExitStack() as resources:
+        source = open_source(given, resources)
+        archive = open_zip(source)
+        is_workbook = is_document(archive) if archive else source.read(0, 4) == XLS_START
+        return [sheet.name for sheet in _open_book(source)[1]] if is_workbook else []
+
+
+def _load(source: Source, wanted: str | int | None, notes: list[str]) -> list[list[Any]]:
+    from python_calamine import SheetVisibleEnum
+
+    book, sheets = _open_book(source)
     names = [sheet.name for sheet in sheets]
     if isinstance(wanted, int) and wanted < len(names):
         wanted = names[wanted]
@@ -87,7 +107,8 @@ def _load(source: Source, wanted: str | int | None, notes: list[str]) -> list[li
     if wanted is None and len(names) > 1:
         others = listing(name for name in names if name != best.name)
         notes.append(f"This is the sheet {quote(best.name)}, beside {others}; see sheet=.")
-    return best.to_python(skip_empty_area=False)
+    cells: list[list[Any]] = best.to_python(skip_empty_area=False)
+    return cells
 
 
 def _plain(cell: Any) -> Any:

@@ -10,7 +10,7 @@ from workbench.frames.formats._archives import is_packed, open_zip, unpack
 from workbench.frames.formats._columnar import read_arrow, read_parquet
 from workbench.frames.formats._csv import read_csv
 from workbench.frames.formats._encodings import legacy_encoding, to_utf8, wide_encoding
-from workbench.frames.formats._excel import read_excel
+from workbench.frames.formats._excel import XLS_START, read_excel
 from workbench.frames.formats._json import is_json, read_json
 from workbench.frames.formats._options import ReadOptions
 from workbench.frames.formats._source import Source, open_source
@@ -18,13 +18,13 @@ from workbench.frames.formats._source import Source, open_source
 _BINARY_READERS = {
     rb"PAR1[^\x20-\x7e\t\r\n]": read_parquet,
     rb"ARROW1\0\0|FEA1\0|\xff\xff\xff\xff": read_arrow,
-    rb"\xd0\xcf\x11\xe0": read_excel,
+    XLS_START: read_excel,
 }
 
 _UNSUPPORTED = {
     rb"%PDF-": "a PDF document",
-    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "a Zstandard, 7z or RAR archive",
-    rb"(?s).{257}ustar[\0 ]": "a tar archive",
+    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive",
+    rb"PARE[^\x20-\x7e\t\r\n]": "an encrypted Parquet file",
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "XML or HTML",
 }
 

@@ -35,6 +35,8 @@ class ReadOptions:
     date_order: str | None = None
     skip_footer: int | None = None
     pad_rows: bool | None = None
+    spelling: dict[str, str] | None = None
+    """Set by reading delimited text: the `decimal` and `date_order` that its columns share."""
 
     def __post_init__(self) -> None:
         if self.delimiter is not None and not is_delimiter(self.delimiter):

@@ -36,6 +36,14 @@ class Findings:
     remarks: dict[str, list[str]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     null_words: dict[str, list[str]] = field(default_factory=dict)
+    decimals: set[str] = field(default_factory=set)
+    date_orders: set[str] = field(default_factory=set)
+
+    @property
+    def spelling(self) -> dict[str, str]:
+        """The options of `wb.read` on which all the columns that show them agree."""
+        shown = {"decimal": self.decimals, "date_order": self.date_orders}
+        return {option: min(values) for option, values in shown.items() if len(values) == 1}
 
     def add(self, template: str, name: str) -> None:
         """`template` has ``@`` where the columns go."""
@@ -72,6 +80,10 @@ def _remark_on(
         and not options.date_order,
         "In @, two-digit years are taken to be from 1969 to 2068.": clues & lib.WB_SPELT_SHORT_YEAR,
     }
+    if clues & (lib.WB_SPELT_FRACTION | lib.WB_SPELT_GROUPED):
+        findings.decimals.add(reading.decimal)
+    if clues & lib.WB_SPELT_ORDERED:
+        findings.date_orders.add(reading.date_order)
     for template in filter(remarks.get, remarks):
         findings.add(template, name)
     for word in reading.null_words if options.null_values is None else ():

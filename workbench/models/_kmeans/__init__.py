@@ -1,0 +1,5 @@
+"""k-means."""
+
+from workbench.models._kmeans.model import KMeans
+
+__all__ = ["KMeans"]
