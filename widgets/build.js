@@ -6,8 +6,15 @@ const notice = "/* Generated from widgets/src by `make widgets`. Do not edit. */
 await build({
   entryPoints: {
     explorer: "src/explorer/index.ts",
-    board: "src/board.ts",
+    board: "src/board/index.ts",
+    dashboard: "src/dashboard/index.ts",
+    runs: "src/runs/index.ts",
+    diagnostics: "src/studio/diagnostics.ts",
+    playground: "src/playground.ts",
+    studio: "src/studio/index.ts",
+    study: "src/study.ts",
     views: "src/styles/index.css",
+    page: "src/styles/dashboard/index.css",
   },
   outdir: process.argv[2] ?? "../workbench/widgets/static",
   bundle: true,

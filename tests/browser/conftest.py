@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -29,24 +29,30 @@ QUIET_CHROMIUM = [
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
+def chromium(playwright):
+    """Launch the one that is installed."""
+    names = [os.environ.get("WORKBENCH_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
+    names.append(playwright.chromium.executable_path)
+    path = next(filter(None, (shutil.which(name) for name in names if name)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "Chromium is missing. Install it (apt-get install chromium, or "
+            ".venv/bin/playwright install chromium), or set WORKBENCH_CHROMIUM to its path."
+        )
+    return playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
+
+
 @pytest.fixture(scope="session")
 def browser():
-    names = [os.environ.get("WORKBENCH_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
     with sync_playwright() as playwright:
-        names.append(playwright.chromium.executable_path)
-        path = next(filter(None, (shutil.which(name) for name in names if name)), None)
-        if path is None:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(
-                "Chromium is missing. Install it (apt-get install chromium, or "
-                ".venv/bin/playwright install chromium), or set WORKBENCH_CHROMIUM to its path."
-            )
-        yield playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
+        yield chromium(playwright)
 
 
-@pytest.fixture
-def page(browser):
-    """A page that fails the test if it asks for anything beyond loopback, or if our code throws."""
+@contextmanager
+def visitor(browser, excused=()):
+    """A page that fails the test if it asks for anything beyond loopback, or logs an error."""
     context = browser.new_context(viewport={"width": 1400, "height": 1000})
+    context.set_default_timeout(PATIENCE_SECONDS * 1000)
     problems = []
 
     def refuse(route):
@@ -55,18 +61,35 @@ def page(browser):
 
     context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
     page = context.new_page()
-    # The views are loaded from blob URLs, which tells their errors from Jupyter's own.
-    page.on("pageerror", lambda error: "blob:" in (error.stack or "") and problems.append(error))
-    yield page
-    context.close()
-    assert problems == []
+    page.on("pageerror", lambda error: problems.append(error.stack))
+    page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+    try:
+        yield page
+    finally:
+        context.close()
+    assert [each for each in problems if not any(words in each for words in excused)] == []
+
+
+@pytest.fixture
+def page(browser):
+    with visitor(browser) as page:
+        yield page
+
+
+def until(condition, pause=0.1):
+    """Wait for something outside the page, and give it."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(pause)
+    return found
 
 
 @contextmanager
-def serve(folder, *arguments):
+def serve(folder, *arguments, host="127.0.0.1"):
     """Run a Jupyter application with settings of its own, and give its address."""
     with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+        probe.bind((host, 0))
         port = probe.getsockname()[1]
     homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = os.environ | {name: str(folder / "home" / name) for name in homes}
@@ -80,18 +103,17 @@ def serve(folder, *arguments):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                if probe.connect_ex((host, port)) == 0:
                     break
             assert server.poll() is None, log.read_text()
             assert time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
+        yield f"http://{host}:{port}"
     finally:
         server.terminate()
-        try:
+        with suppress(subprocess.TimeoutExpired):
             server.wait(30)
-        finally:
-            server.kill()
+        server.kill()
 
 
 def place(folder, cells):
@@ -100,6 +122,15 @@ def place(folder, cells):
     if cells:
         notebook.cells = [nbformat.v4.new_code_cell(source) for source in cells]
     nbformat.write(notebook, folder / "test.ipynb")
+
+
+@contextmanager
+def leaving(page):
+    """A page that outlives its server logs errors."""
+    try:
+        yield
+    finally:
+        page.goto("about:blank")
 
 
 @contextmanager
@@ -112,9 +143,12 @@ def voila(page, folder, cells, theme):
         "--Voila.ip=127.0.0.1",
         "--template=workbench",
         f"--theme={theme}",
+        # Its launcher needs JupyterLab's file browser, and logs an error in any Voila page.
+        "--VoilaConfiguration.extension_denylist=@jupyterhub/jupyter-server-proxy",
     ) as address:
-        page.goto(address, timeout=PATIENCE_SECONDS * 1000)
-        yield
+        page.goto(address)
+        with leaving(page):
+            yield
 
 
 @contextmanager
@@ -142,7 +176,14 @@ def lab(page, folder, cells, theme):
         expect(page.get_by_text("Python 3 (ipykernel) | Idle")).to_be_visible()
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
-        yield
+        with leaving(page):
+            yield
+
+
+@pytest.fixture
+def live(page):
+    """The outputs that hold live views. Beside each, JupyterLab has its static form, hidden."""
+    return page.locator(".jp-OutputArea-child:has(.wb-view)")
 
 
 @pytest.fixture

@@ -7,25 +7,6 @@ import workbench as wb
 MARKUP = "<img src=x onerror=document.title='run'>"
 
 
-def test_markup_stays_text_and_any_corner_of_a_large_table_can_be_reached(hosts, page):
-    cell = f"""
-import numpy as np, workbench as wb
-rows = np.arange(2_000_000)
-table = wb.Frame({{{MARKUP!r}: rows + 2**53}}).assign(note={MARKUP!r})
-wb.explore(table.assign(**{{f"c{{n}}": table[{MARKUP!r}] for n in range(30)}}, last=rows))
-"""
-    with hosts("voila", cell):
-        grid = page.get_by_role("table", name="Rows")
-        expect(grid.get_by_role("columnheader").nth(1)).to_contain_text(MARKUP)
-        expect(grid.locator('[aria-rowindex="3"]')).to_contain_text(f"9007199254740993{MARKUP}")
-        grid.evaluate("grid => grid.scrollTo(1e9, 1e9)")
-        expect(grid.locator('[aria-rowindex="2000001"] [role=cell]').last).to_have_text("1999999")
-        assert grid.get_by_role("cell").count() < 300
-        assert page.locator(".wb img").count() == 0
-        page.get_by_role("tab", name="Target").click()
-        expect(page.get_by_role("tabpanel", name="Target")).to_contain_text('Pass target="name"')
-
-
 def test_a_failure_on_the_training_thread_shows_in_words(hosts, page):
     cell = """
 import workbench as wb
@@ -76,3 +57,16 @@ display(wb.explore(table, target="species"), wb.profile(table, target="species")
         expect(page.get_by_role("tabpanel", name="Findings")).to_contain_text(MARKUP)
         expect(page.get_by_text('gives "species" away')).to_have_count(2)
         assert page.locator(".wb img").count() == 0
+
+
+def test_a_long_float_is_rounded_to_fit_and_keeps_its_size(hosts, page):
+    values = [-1.2345678901234566e-09, 1234567890123456.0, 2 / 3, 0.5]
+    with hosts(
+        "voila", f"import workbench as wb\nwb.explore(dict.fromkeys('abcdefghijk', {values}))"
+    ):
+        cells = page.locator(".wb-view .wb-index + [role=cell]")
+        expect(cells).to_have_text(["-1.2345679e-9", "1.2345679e+15", "0.66666666667", "0.5"])
+        expect(cells.first).to_have_attribute("data-tip", repr(values[0]))
+        assert cells.locator("*").evaluate_all(
+            "all => all.every(e => e.scrollWidth <= e.clientWidth)"
+        )

@@ -8,6 +8,7 @@ import pytest
 
 import workbench as wb
 from workbench import plots
+from workbench.plots import markup
 
 HOSTILE = '"><script>alert(1)</script><img src=x onerror=alert(1)>'
 
@@ -85,7 +86,7 @@ def test_no_odd_column_stops_a_report_or_a_view(target, rows, tmp_path):
 def test_a_wide_heat_map_says_what_it_leaves_out():
     profile = wb.profile(np.random.default_rng(0).normal(size=(20, 300)), target="299")
     scene = plots.correlation_scene(profile, "spearman")
-    assert (len(scene["names"]), scene["names"][-1]) == (40, "299")
+    assert (len(scene["names"]), "299" in scene["names"]) == (40, True)
     assert "Only 40 of 300 numeric columns" in scene["note"]
 
 
@@ -95,3 +96,11 @@ def test_a_failed_write_is_explained_and_leaves_nothing(penguins, tmp_path):
     with pytest.raises(wb.WorkbenchError, match="is a directory"):
         wb.profile(penguins).to_html(tmp_path)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_right_to_left_names_are_set_apart_in_a_sentence_and_stay_text():
+    drawn = markup("charts.html", "notes", ['Used: "<i>" and "אי <b>", where גוף רך = 3.'])
+    assert (
+        '<bdi dir="ltr">Used: &#34;&lt;i&gt;&#34; and &#34;<bdi dir="auto">אי &lt;b&gt;</bdi>'
+        '&#34;, where <bdi dir="auto">גוף רך</bdi> = 3.</bdi>'
+    ) in drawn

@@ -1,56 +1,12 @@
 """The Python halves of the views. `tests/browser` drives them on screen."""
 
-import json
 import threading
 
-import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.widgets import TrainingBoard
-
-
-def ask(view, kind, **arguments):
-    replies = []
-    view.send = replies.append
-    view._handle_custom_msg({"id": "a", "kind": kind, "arguments": arguments}, [])
-    (reply,) = json.loads(json.dumps(replies, allow_nan=False))
-    return reply
-
-
-def test_cells_travel_as_text_in_tiles():
-    view = wb.explore({"id": [2**53 + n for n in range(100)], "x": [0.1, None] * 50})
-    assert view._overview["cells"][0][1] == "9007199254740993"
-    tile = ask(view, "cells", down=1, across=0)["result"]
-    assert (len(tile[0]), tile[0][0], tile[1][:2]) == (36, str(2**53 + 64), ["0.1", None])
-
-
-def test_a_wide_table_sends_only_its_first_columns():
-    view = wb.explore(np.ones((3, 500)))
-    assert len(view._overview["columns"]) == 24
-    assert [card["name"] for card in ask(view, "columns", across=20)["result"]][-1] == "499"
-
-
-def test_the_view_does_not_change_with_the_array():
-    array = np.arange(200.0)
-    view = wb.explore({"x": array})
-    array[:] = 0
-    assert ask(view, "cells", down=2, across=0)["result"][0][0] == "128.0"
-
-
-@pytest.mark.parametrize(
-    ("kind", "arguments"),
-    [
-        ("close", {}),
-        (["cells"], {}),
-        ("cells", {"down": -1, "across": 0}),
-        ("cells", {"down": 10**30, "across": 0}),
-        ("cells", {"down": "0"}),
-        ("correlation", {"method": "__import__('os')"}),
-    ],
-)
-def test_a_malformed_request_gets_an_error(penguins, kind, arguments):
-    assert set(ask(wb.explore(penguins), kind, **arguments)) == {"id", "error"}
+from tests.widgets.asking import ask
+from workbench.widgets import DiagnosticsBoard, Explorer, RunsBoard, Studio, TrainingBoard
 
 
 def follow(board, condition):
@@ -60,15 +16,23 @@ def follow(board, condition):
 
 
 def test_the_board_follows_a_run_and_stops_it(penguins):
-    run = wb.train(penguins, "sex", epochs=10**6, background=True)
+    run = wb.train(penguins, "sex", model="mlp", epochs=10**6, background=True)
     board = TrainingBoard(run)
     follow(board, lambda scene: len(scene["chart"]["tips"]) > 1)
     assert ask(board, "stop") == {"id": "a", "result": None}
     follow(board, lambda scene: scene["state"] == "stopped")
     scores = board._scene["results"]["tables"][0]["rows"]
-    assert scores[0] == ["AUC", f"{run.metrics['auc']:.4f}", "0.5000"]
+    assert [*scores[0][:2], scores[0][-1]] == ["AUC", f"{run.metrics['auc']:.4f}", "0.5000"]
     titles = [panel["title"] for panel in board._scene["chart"]["panels"]]
     assert titles == ["Loss", "Validation AUC", "Learning rate"]
+
+
+@pytest.mark.parametrize("kind", [DiagnosticsBoard, Explorer, RunsBoard, Studio, TrainingBoard])
+def test_a_view_that_refuses_its_subject_is_collected_quietly(kind):
+    view = kind.__new__(kind)
+    with pytest.raises(wb.WorkbenchError, match="not int"):
+        view.__init__(3)
+    view.__del__()
 
 
 def test_a_failure_shows_on_the_board(penguins):
@@ -81,7 +45,7 @@ def test_a_failure_shows_on_the_board(penguins):
 
 
 def test_a_run_shows_one_board_with_a_stable_text_form(penguins):
-    run = wb.train(penguins, "sex", epochs=2)
+    run = wb.train(penguins, "sex", model="mlp", epochs=2)
     first, second = (run._repr_mimebundle_()[0] for _ in range(2))
     assert first == second
     assert first["text/plain"] == 'Run: MLP for "sex", finished after 2 epochs'

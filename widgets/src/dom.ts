@@ -32,6 +32,21 @@ export function isolated(text: string): HTMLElement {
   return html("bdi", {}, text);
 }
 
+const RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u200f\u202b\u202e\u2067]";
+const HAS_RIGHT_TO_LEFT = new RegExp(RIGHT_TO_LEFT);
+const NAMES = new RegExp(`("(?:[^"\\\\\n]|\\\\.)*"|${RIGHT_TO_LEFT}+(?: +${RIGHT_TO_LEFT}+)*)`);
+
+/** A sentence or code, in which names that run right to left keep their order. Templates have it too. */
+export function prose(text: string): HTMLElement | string {
+  if (!HAS_RIGHT_TO_LEFT.test(text)) return text;
+  const parts = text.split(NAMES).flatMap((part): Child[] => {
+    if (!HAS_RIGHT_TO_LEFT.test(part)) return [part];
+    const mark = part.startsWith('"') ? '"' : "";
+    return [mark, html("bdi", { dir: "auto" }, mark ? part.slice(1, -1) : part), mark];
+  });
+  return html("bdi", { dir: "ltr" }, ...parts);
+}
+
 export function button(attributes: Attributes, onClick: () => void, ...children: Child[]) {
   const element = html("button", { type: "button", ...attributes }, ...children);
   element.addEventListener("click", onClick);
@@ -45,22 +60,25 @@ export function frame(name: string, label: string, ...children: Child[]): HTMLEl
     "aria-label": label,
     "data-lm-suppress-shortcuts": "true",
   };
-  return html("section", attributes, ...children);
+  const view = html("section", attributes, ...children);
+  // The notebook's own keys match whatever has the focus, and never get as far as that attribute.
+  view.addEventListener("keydown", (event) => event.stopPropagation());
+  return view;
 }
 
 export function note(text: string): HTMLElement {
-  return html("p", { class: "wb-note" }, text);
+  return html("p", { class: "wb-note" }, prose(text));
 }
 
 export function sentence(text: string): HTMLElement {
-  return html("p", { class: "wb-sentence" }, text);
+  return html("p", { class: "wb-sentence" }, prose(text));
 }
 
 export function failure(error: unknown): HTMLElement {
   const message = error instanceof Error ? error.message : String(error);
-  return html("p", { class: "wb-error", role: "alert" }, message);
+  return html("p", { class: "wb-error", role: "alert" }, prose(message));
 }
 
 export function noteList(notes: string[]): HTMLElement {
-  return html("ul", { class: "wb-notes" }, ...notes.map((text) => html("li", {}, text)));
+  return html("ul", { class: "wb-notes" }, ...notes.map((text) => html("li", {}, prose(text))));
 }

@@ -7,6 +7,9 @@ export interface Bar {
   share: string;
   size: number;
   tip: string;
+  /** While some rows are selected: how many of them it has, and their size. */
+  selected?: number;
+  part?: number;
   target: { at: number; low: number; high: number; text: string } | null;
 }
 
@@ -19,27 +22,27 @@ export interface TargetScene {
   high: string;
 }
 
+export type Facts = [label: string, value: string][];
+
 export interface ColumnScene {
   name: string;
   type: string;
   isTarget: boolean;
-  facts: [label: string, value: string][];
+  facts: Facts;
+  selectedFacts?: Facts;
   /** Stands in for the chart of a constant or empty column. */
   sentence: string | null;
   hasAxis: boolean;
   bars: Bar[];
   ends: [string, string];
   target: TargetScene | null;
+  /** The bars that the column's own filter reaches. */
+  brush: { bars: number[]; isRange: boolean } | null;
 }
 
 export interface CorrelationScene {
   names: string[];
   cells: { text: string; exact: string; tone: string; strength: number }[][];
-  note: string;
-}
-
-export interface RankingScene {
-  items: { name: string; text: string; size: number }[];
   note: string;
 }
 
@@ -50,9 +53,9 @@ export interface Finding {
   action: string;
 }
 
-export interface FindingsScene {
-  first: Finding[];
-  rest: Finding[];
+export interface FindingsScene<Item = Finding> {
+  first: Item[];
+  rest: Item[];
   restLabel: string;
   count: number;
 }
@@ -71,15 +74,37 @@ export interface Series {
   labelAt: number;
 }
 
+export interface Panel {
+  title: string;
+  isStrip: boolean;
+  series: Series[];
+  /** The paths of earlier runs. */
+  earlier: string[];
+  ticks: Tick[];
+  marks: (Tick & { kind: "best" | "steered" })[];
+}
+
 export interface ChartScene {
-  panels: { title: string; isStrip: boolean; series: Series[]; ticks: Tick[]; marks: Tick[] }[];
+  panels: Panel[];
+  /** What the numbered marks stand for. */
+  pins: string[];
+  axis: string;
+  key: string;
   ticks: Tick[];
   tips: Tick[];
 }
 
 export interface ResultsScene {
-  tables: { title: string; header: string[]; rows: string[][] }[];
+  /** `trends` has the path of a small curve for each cell, or an empty one. */
+  tables: { title: string; header: string[]; rows: string[][]; trends?: string[][] }[];
   message: string;
+}
+
+export interface SteeringScene {
+  roundName: string;
+  hasRate: boolean;
+  rate: string;
+  canRewind: boolean;
 }
 
 export interface RunScene {
@@ -89,6 +114,23 @@ export interface RunScene {
   progress: number;
   chart: ChartScene;
   results: ResultsScene;
+  /** A monitor has none. */
+  steering: SteeringScene | null;
+  /** Whether a cell is busy with it, so that requests may not get through. */
+  holdsKernel: boolean;
+  findings: string[];
   notes: string[];
   error: string | null;
+}
+
+export interface StudyScene {
+  title: string;
+  state: string;
+  status: string;
+  progress: number;
+  holdsKernel: boolean;
+  /** Markup, as is `summary`. */
+  chart: string;
+  summary: string;
+  error?: string;
 }

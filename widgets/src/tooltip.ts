@@ -1,5 +1,5 @@
 /** One tooltip for a view, showing the `data-tip` of whatever is pointed at or focused. */
-import { html } from "./dom";
+import { html, prose } from "./dom";
 
 const GAP = 12;
 
@@ -11,7 +11,7 @@ export function attachTooltip(view: HTMLElement): void {
     const source = target instanceof Element ? target.closest("[data-tip]") : null;
     tooltip.hidden = !source;
     if (!source) return;
-    tooltip.textContent = source.getAttribute("data-tip");
+    tooltip.replaceChildren(prose(source.getAttribute("data-tip") ?? ""));
     const box = view.getBoundingClientRect();
     const place = (at: number, size: number, room: number) =>
       `${Math.max(0, at + GAP + size > room ? at - GAP - size : at + GAP)}px`;

@@ -15,10 +15,11 @@ _LABEL_WIDTH = 80
 # A bin with fewer rows than this has too noisy a mean to draw, if there are better ones.
 _STEADY_ROWS = 5
 
-_RATE_TOPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
+_RATE_TOPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1)
 
 
-def _facts(column: ColumnProfile) -> list[tuple[str, str]]:
+def facts_of(column: ColumnProfile) -> list[tuple[str, str]]:
+    """A column's figures, each with its label."""
     summary = column.summary
     share = (
         summary.missing
@@ -107,6 +108,13 @@ def _bar(item: Bin, rows: int, tallest: int) -> Scene:
     }
 
 
+def _add_selection(bars: list[Scene], bins: Sequence[Bin]) -> None:
+    tallest = max(bar["rows"] for bar in bars)
+    for bar, item in zip(bars, bins, strict=True):
+        bar |= {"selected": item.rows, "part": 100 * item.rows / tallest}
+        bar["tip"] = f"{bar['label']}: {item.rows:,} of {counted(bar['rows'], 'row')} selected"
+
+
 def _add_target(bars: list[Scene], bins: Sequence[Bin], outcome: Outcome) -> Scene:
     spell: Callable[[float], str] = percent if outcome.is_rate else figure
     known = [item for item in bins if math.isfinite(item.target)]
@@ -131,14 +139,22 @@ def _add_target(bars: list[Scene], bins: Sequence[Bin], outcome: Outcome) -> Sce
     }
 
 
-def column_scene(profile: Profile, name: str) -> Scene:
-    """The card of one column, which also serves its header in the table."""
-    column = profile._profiles[name]
+def chart_scene(
+    name: str,
+    column: ColumnProfile,
+    target: str | None,
+    outcome: Outcome | None,
+    selected: Sequence[Bin] | None = None,
+) -> Scene:
+    """The card of one column, which also serves its header in the table.
+
+    `selected` has the same bins, counted on some of the rows. The target then follows those.
+    """
     scene: Scene = {
         "name": name,
         "type": column.type,
-        "isTarget": name == profile.target,
-        "facts": _facts(column),
+        "isTarget": name == target,
+        "facts": facts_of(column),
         "sentence": column_sentence(column),
         "hasAxis": False,
         "bars": [],
@@ -149,9 +165,16 @@ def column_scene(profile: Profile, name: str) -> Scene:
         return scene
     bins, ends = column.histogram
     tallest = max(item.rows for item in bins)
-    bars = [_bar(item, profile.shape[0], tallest) for item in bins]
+    bars = [_bar(item, column.summary.count + column.summary.missing, tallest) for item in bins]
     values = [bar["label"] for bar in bars if bar["kind"] != "missing"]
     scene |= {"hasAxis": ends is not None, "bars": bars, "ends": ends or [values[0], values[-1]]}
-    if profile._outcome and not scene["isTarget"]:
-        scene["target"] = _add_target(bars, bins, profile._outcome)
+    if selected is not None:
+        _add_selection(bars, selected)
+    if outcome and not scene["isTarget"]:
+        scene["target"] = _add_target(bars, bins if selected is None else selected, outcome)
     return scene
+
+
+def column_scene(profile: Profile, name: str) -> Scene:
+    """The card of one of a profile's columns."""
+    return chart_scene(name, profile._profiles[name], profile.target, profile._outcome)

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
 
+from workbench._display import Pictured
 from workbench._wording import MISSING_MARK, counted
 from workbench._wording import figure as spell
 from workbench.errors import InvalidTypeError
 from workbench.plots._columns import column_sentence
 from workbench.profiling import Comparison, Profile
+from workbench.schedules import Schedule
 from workbench.stats._histogram import Bin
 from workbench.stats._results import TAG
 
@@ -224,7 +226,7 @@ _BY_KIND: dict[str, Callable[[Any, str], "Figure"]] = {
 
 
 def plot(result: Any) -> "Figure":
-    """Draw a result of `wb.stats`, a profile or a comparison, as a matplotlib figure.
+    """Draw a result of `wb.stats` or `wb.diagnose`, a profile or a comparison, with matplotlib.
 
     Examples
     --------
@@ -232,6 +234,8 @@ def plot(result: Any) -> "Figure":
     >>> figure.get_suptitle()
     'Pearson correlation'
     """
+    if isinstance(result, Pictured | Schedule):
+        return cast("Figure", result.plot())
     if isinstance(result, Profile | Comparison):
         return _profile(result) if isinstance(result, Profile) else _comparison(result)
     result = getattr(result, "coefficient", result) if isinstance(result, tuple) else result

@@ -1,6 +1,6 @@
 """Findings, and the cards of a comparison."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from workbench._wording import figure, percent
 from workbench.plots._geometry import Scene
@@ -11,14 +11,17 @@ _MOST = 200
 _GRAVE = 0.75
 
 
-def findings_scene(findings: Sequence[Finding]) -> Scene:
-    """The five that matter most, and the rest to be folded away."""
+def findings_scene(
+    findings: Sequence[Finding], extras: Callable[[Finding], Scene] = lambda _: {}
+) -> Scene:
+    """The five that matter most, and the rest to be folded away. `extras` adds to each one."""
     items = [
         {
             "kind": finding.kind.replace("_", " "),
             "isGrave": finding.severity >= _GRAVE,
             "message": finding.message,
             "action": finding.action,
+            **extras(finding),
         }
         for finding in findings[:_MOST]
     ]
@@ -33,7 +36,9 @@ def findings_scene(findings: Sequence[Finding]) -> Scene:
     }
 
 
-def overlay_scene(comparison: Comparison, name: str) -> Scene:
+def overlay_scene(
+    comparison: Comparison, name: str, *, sides: tuple[str, str] = ("first", "second")
+) -> Scene:
     """One column's two histograms, each as shares of its own table."""
     drift, overlay, *_ = comparison._measured[name]
     first, second = (
@@ -47,7 +52,7 @@ def overlay_scene(comparison: Comparison, name: str) -> Scene:
             "shares": f"{percent(a)} → {percent(b)}",
             "a": round(100 * a / tallest, 1),
             "b": round(100 * b / tallest, 1),
-            "tip": f"{label[:80]}: {percent(a)} of the first, {percent(b)} of the second",
+            "tip": f"{label[:80]}: {percent(a)} of the {sides[0]}, {percent(b)} of the {sides[1]}",
         }
         for label, kind, a, b in zip(overlay.labels, overlay.kinds, first, second, strict=True)
     ]
@@ -58,8 +63,8 @@ def overlay_scene(comparison: Comparison, name: str) -> Scene:
     )
     facts = [("PSI", figure(drift.psi, digits=2)), other]
     facts += [
-        ("Missing, first", percent(drift.missing_a)),
-        ("Missing, second", percent(drift.missing_b)),
+        (f"Missing, {sides[0]}", percent(drift.missing_a)),
+        (f"Missing, {sides[1]}", percent(drift.missing_b)),
     ]
     ends = overlay.ends if len(bars) > 1 else None
     return {"name": name, "type": drift.type, "bars": bars, "ends": ends, "facts": facts}

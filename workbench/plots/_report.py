@@ -1,37 +1,23 @@
 """One HTML file with no scripts and no links to anything."""
 
-import functools
-from importlib import resources
 from itertools import islice
-
-import jinja2
 
 from workbench._arguments import instance_of
 from workbench._wording import counted
 from workbench.plots._columns import column_scene
 from workbench.plots._findings import findings_scene, overlay_scene
 from workbench.plots._geometry import Scene
+from workbench.plots._markup import markup, templates
 from workbench.plots._relations import correlation_scene, ranking_scene
+from workbench.plots._run_report import run_details
+from workbench.plots._studies import study_scene
 from workbench.plots._training import run_scene
 from workbench.profiling import Comparison, Profile
-from workbench.training import Run
+from workbench.training import Monitor, Run
+from workbench.workflow import Study
 
 _MOST_CARDS = 500
 _MOST_EMBEDDED_CARDS = 48
-
-
-@functools.cache
-def _template() -> jinja2.Template:
-    package = resources.files("workbench")
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("workbench.plots"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    stylesheet = (package / "widgets" / "static" / "views.css").read_text(encoding="utf-8")
-    return environment.get_template("report.html", globals={"stylesheet": stylesheet})
 
 
 def _profile_scene(profile: Profile, most: int) -> Scene:
@@ -67,16 +53,35 @@ def _omitted(columns: int, most: int) -> list[str]:
 
 def report(
     *,
-    run: Run | None = None,
+    run: Run | Monitor | None = None,
     profile: Profile | None = None,
     comparison: Comparison | None = None,
+    study: Study | None = None,
     embedded: bool = False,
 ) -> str:
     """A whole page, or if `embedded` a shorter part of one, to show in a notebook."""
     most = _MOST_EMBEDDED_CARDS if embedded else _MOST_CARDS
-    return _template().render(
-        run=run and run_scene(run),
-        table=profile and _profile_scene(profile, most),
-        drift=comparison and _comparison_scene(comparison, most),
-        embedded=embedded,
+    return (
+        templates()
+        .get_template("report.html")
+        .render(
+            run=run and run_scene(run),
+            details=run_details(run) if isinstance(run, Run) else None,
+            table=profile and _profile_scene(profile, most),
+            drift=comparison and _comparison_scene(comparison, most),
+            study=study and study_scene(study),
+            embedded=embedded,
+        )
     )
+
+
+def study_report(study: Study, *, embedded: bool = False) -> str:
+    """See `report`."""
+    return report(study=study, embedded=embedded)
+
+
+def study_parts(study: Study) -> Scene:
+    """For the live board: the scene of its header, and the report's markup for the rest."""
+    scene = study_scene(study)
+    drawn = {part: str(markup("study.html", part, scene)) for part in ("chart", "summary")}
+    return {key: scene[key] for key in ("title", "state", "status", "progress")} | drawn

@@ -2,5 +2,18 @@
 
 from workbench.widgets._board import TrainingBoard
 from workbench.widgets._explorer import Explorer, explore
+from workbench.widgets._playground import Playground, playground
+from workbench.widgets._runs import RunsBoard
+from workbench.widgets._studio import DiagnosticsBoard, Studio, studio
 
-__all__ = ["Explorer", "TrainingBoard", "explore"]
+__all__ = [
+    "DiagnosticsBoard",
+    "Explorer",
+    "Playground",
+    "RunsBoard",
+    "Studio",
+    "TrainingBoard",
+    "explore",
+    "playground",
+    "studio",
+]

@@ -1,70 +1,134 @@
-/** The explorer: tabs over one table. A tab's panel is made when it is first opened. */
+/** The explorer: tabs over one selection, a column's card beside them, and the footer. */
 import type { RenderProps } from "@anywidget/types";
-import { button, frame, html, isolated, noteList } from "../dom";
-import { Kernel } from "../kernel";
+import { button, failure, frame, html, isolated } from "../dom";
+import { tabs } from "../tabs";
 import { attachTooltip } from "../tooltip";
-import { downloadButton } from "./download";
-import { columnsPanel, correlationsPanel, findingsPanel, targetPanel } from "./panels";
-import { rowsPanel } from "./rows";
-import { type Overview, Table } from "./table";
+import { columnsPanel } from "./columns";
+import { comparisonPanel } from "./comparison";
+import { field } from "./controls";
+import { findingsPanel } from "./findings";
+import { footer } from "./footer";
+import { gapsPanel } from "./gaps";
+import { inspector } from "./inspector";
+import { relationsPanel } from "./relations";
+import { Rows } from "./rows";
+import { Session, type Traits } from "./session";
+import { targetPanel } from "./target";
 
-type Tab = [name: string, make: () => HTMLElement];
+function tabsOf(session: Session, rows: Rows) {
+  const show = (name: string) => {
+    views.open(name, { focus: true });
+    session.notify();
+  };
+  const showRow = (row: number) => {
+    show("Rows");
+    rows.scrollToRow(row);
+  };
+  const findings = findingsPanel(session, {
+    count: (number) => views.count("Findings", number),
+    showGaps: () => show("Missing"),
+  });
+  const views = tabs("Views of the table", [
+    ["Rows", () => rows.element],
+    ["Columns", () => columnsPanel(session)],
+    ["Correlations", () => relationsPanel(session)],
+    ["Missing", () => gapsPanel(session, showRow)],
+    ["Target", () => targetPanel(session)],
+    ["Findings", () => findings],
+    ["Compare", () => comparisonPanel(session)],
+  ]);
+  // A panel rests while it is hidden, and catches up when it is opened.
+  for (const name of ["click", "keydown"])
+    views.list.addEventListener(name, () => session.notify());
+  return views;
+}
 
-function tabs(items: Tab[]): { list: HTMLElement; panels: HTMLElement[] } {
-  const panels = items.map(([name]) => html("div", { role: "tabpanel", "aria-label": name }));
-  const buttons = items.map(([name], index) => button({ role: "tab" }, () => open(index), name));
-  const list = html("div", { role: "tablist", "aria-label": "Views of the table" }, ...buttons);
-  let current = 0;
+function tools(session: Session, view: HTMLElement, onTrain: () => void): HTMLElement {
+  const search = field("Search columns", "search");
+  search.addEventListener("input", () => session.search(search.value));
+  const tip = "Stretch the selection's bars to show their shape";
+  const magnify = button({ class: "wb-button", "aria-pressed": "false", "data-tip": tip }, () => {
+    magnify.ariaPressed = String(view.toggleAttribute("data-magnified"));
+  });
+  magnify.append("Magnify");
+  const legend = html("span", { class: "wb-legend" });
+  session.watch(() => {
+    const { isFiltered, target } = session.status;
+    view.toggleAttribute("data-filtered", isFiltered);
+    magnify.disabled = !isFiltered;
+    legend.hidden = target === null;
+    legend.replaceChildren(isolated(target ?? ""));
+  });
+  const train = button({ class: "wb-button wb-primary" }, onTrain, "Train…");
+  return html("div", { class: "wb-tools" }, legend, magnify, search, train);
+}
 
-  function open(chosen: number) {
-    current = chosen;
-    items.forEach(([, make], index) => {
-      const [tab, panel] = [buttons[index], panels[index]];
-      if (!tab || !panel) return;
-      tab.ariaSelected = String(index === chosen);
-      tab.tabIndex = index === chosen ? 0 : -1;
-      panel.hidden = index !== chosen;
-      if (index === chosen && !panel.firstChild) panel.append(make());
-    });
+function attachUndo(view: HTMLElement, session: Session): void {
+  view.addEventListener("keydown", (event) => {
+    const isUndo = event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey);
+    if (!isUndo || event.target instanceof HTMLInputElement) return;
+    event.preventDefault();
+    session.act(event.shiftKey ? "redo" : "undo");
+  });
+}
+
+/** The place under the explorer where the studio appears, once the kernel has made one. */
+function studioPlace({ model, host, signal }: RenderProps<Traits>) {
+  const element = html("div");
+  let isAskedFor = false;
+  const scroll = () => element.scrollIntoView({ block: "nearest", behavior: "smooth" });
+
+  async function embed() {
+    const reference = model.get("_studio");
+    const el = html("div");
+    element.replaceChildren(el);
+    try {
+      if (reference) await (await host.getWidget(reference)).render({ el, signal });
+      if (isAskedFor) scroll();
+    } catch (error) {
+      el.append(failure(error));
+    }
   }
 
-  list.addEventListener("keydown", (event) => {
-    const moves = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: -1 };
-    const next = moves[event.key as keyof typeof moves];
-    if (next === undefined) return;
-    event.preventDefault();
-    open((next + items.length) % items.length);
-    buttons[current]?.focus();
+  model.on("change:_studio", embed);
+  signal.addEventListener("abort", () => model.off("change:_studio", embed));
+  embed();
+  const reveal = () => {
+    isAskedFor = true;
+    scroll();
+  };
+  return { element, reveal };
+}
+
+function render(props: RenderProps<Traits>) {
+  const { model, el, signal } = props;
+  const session = new Session(model, signal);
+  const views = tabsOf(session, new Rows(session, model.get("_opening")));
+  const view = frame("wb-explorer", "Table explorer");
+  const studio = studioPlace(props);
+  const train = () => {
+    session.act("train");
+    studio.reveal();
+  };
+  view.append(
+    html("header", {}, views.list, tools(session, view, train)),
+    html("div", { class: "wb-body" }, ...views.panels, inspector(session)),
+    ...footer(session),
+  );
+  let { picks } = session.status;
+  session.watch(() => {
+    if (picks === session.status.picks) return;
+    picks = session.status.picks;
+    views.open("Rows");
+    view.scrollIntoView({ block: "nearest" });
+    session.notify();
   });
-  open(0);
-  return { list, panels };
-}
-
-function footer(table: Table): HTMLElement {
-  const { size, notes } = table.overview;
-  const summary = html("summary", {}, notes.length === 1 ? "1 note" : `${notes.length} notes`);
-  const details = notes.length > 0 && html("details", {}, summary, noteList(notes));
-  return html("footer", {}, html("span", {}, size), details, downloadButton(table));
-}
-
-function render({ model, el }: RenderProps<{ _overview: Overview }>) {
-  const lifetime = new AbortController();
-  const overview = model.get("_overview");
-  const table = new Table(overview, new Kernel(model, lifetime.signal));
-  const { list, panels } = tabs([
-    ["Rows", () => rowsPanel(table, lifetime.signal)],
-    ["Columns", () => columnsPanel(table)],
-    ["Correlations", () => correlationsPanel(table)],
-    ["Target", () => targetPanel(table)],
-    [`Findings (${overview.findings.count})`, () => findingsPanel(table)],
-  ]);
-  const target = overview.columns.find((column) => column.target)?.target;
-  const legend = target && html("span", { class: "wb-legend" }, isolated(target.label));
-  const header = html("header", {}, list, legend);
-  const view = frame("wb-explorer", "Table explorer", header, ...panels, footer(table));
   attachTooltip(view);
-  el.append(view);
-  return () => lifetime.abort();
+  attachUndo(view, session);
+  el.append(view, studio.element);
+  session.notify();
+  // Changes made before this view existed may not have reached it.
+  session.kernel.ask("resend").catch(() => {});
 }
 
 export default { render };

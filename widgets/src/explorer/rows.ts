@@ -1,128 +1,188 @@
 /** The rows, as a grid that only ever holds the cells on screen. */
-import { histogram, typeLabel } from "../charts/column";
-import { failure, html, isolated } from "../dom";
-import type { Table } from "./table";
+import { html, isolated, sentence } from "../dom";
+import { arrange, pane, range } from "./controls";
+import { Heading } from "./heading";
+import { Layout } from "./layout";
+import type { Screen } from "./scenes";
+import { Scrolling } from "./scrolling";
+import type { Session } from "./session";
+import { Work } from "./work";
 
 const ROW_HEIGHT = 26;
-const HEADER_HEIGHT = 104;
-const LEAST_COLUMN_WIDTH = 144;
-const MOST_COLUMN_WIDTH = 260;
-/** Browsers cap an element's height, so past this one pixel of scrolling covers more rows. */
-const MOST_HEIGHT = 12_000_000;
+const HEADER_HEIGHT = 112;
+/** Fetched beyond each edge, so that a short scroll finds them there. */
+const SPARE_ROWS = 48;
+const SPARE_COLUMNS = 2;
+/** The digits that fit the narrowest column. */
+const LONG_CELL = 13;
 
-const range = (start: number, end: number) =>
-  Array.from({ length: Math.max(0, end - start) }, (_, index) => start + index);
-
-function header(table: Table, index: number): HTMLElement {
-  const name = table.overview.names[index] ?? "";
-  const column = table.column(index);
-  const facts = column?.facts.map(([label, value]) => `${label}: ${value}`) ?? [];
-  return html(
-    "div",
-    { class: "wb-heading", role: "columnheader", "aria-colindex": index + 2 },
-    html("strong", { "data-tip": [name, ...facts].join("\n") }, isolated(name)),
-    column && typeLabel(column),
-    column && histogram(column),
-  );
+/** A float rounded to fit, since an ellipsis would hide its exponent or its point. */
+function fitted(text: string): string {
+  let shown = text;
+  for (let digits = LONG_CELL; shown.length > LONG_CELL; digits--) {
+    shown = Number(text).toPrecision(digits);
+  }
+  return shown;
 }
 
-function cell(table: Table, row: number, column: number): HTMLElement {
-  const text = table.cell(row, column);
-  const attributes = {
-    role: "cell",
-    "data-type": text === null ? "missing" : table.column(column)?.type,
-    "data-tip": text && text.length > 14 ? text : undefined,
-  };
-  return html("div", attributes, isolated(text === null ? "missing" : (text ?? "")));
-}
-
-export function rowsPanel(table: Table, signal: AbortSignal): HTMLElement {
-  const { rows, names } = table.overview;
-  const indexWidth = 24 + 7 * rows.toLocaleString("en-US").length;
-  const head = html("div", { class: "wb-line wb-head", role: "row", "aria-rowindex": 1 });
-  const body = html("div", { role: "rowgroup" });
-  const shown = html("div", { class: "wb-window" }, head, body);
-  const extent = html("div", {}, shown);
-  const grid = html(
+export class Rows {
+  readonly element: HTMLElement;
+  readonly #session: Session;
+  readonly #corner = html("div", { class: "wb-index", role: "columnheader", "aria-label": "Row" });
+  readonly #head = html("div", { class: "wb-line wb-head", role: "row", "aria-rowindex": 1 });
+  readonly #body = html("div", { role: "rowgroup" });
+  readonly #window = html("div", { class: "wb-window" }, this.#head, this.#body);
+  readonly #extent = html("div", {}, this.#window);
+  readonly #grid = html(
     "div",
-    {
-      class: "wb-grid",
-      role: "table",
-      tabindex: 0,
-      "aria-label": "Rows",
-      "aria-rowcount": rows + 1,
-      "aria-colcount": names.length + 1,
-    },
-    extent,
+    { class: "wb-grid", role: "table", tabindex: 0, "aria-label": "Rows" },
+    this.#extent,
   );
-  grid.style.setProperty("--index-width", `${indexWidth}px`);
-  extent.style.height = `${HEADER_HEIGHT + Math.min(MOST_HEIGHT, rows * ROW_HEIGHT)}px`;
-  let fetching = false;
-  let headed = "";
+  readonly #empty = sentence("");
+  readonly #scrolling = new Scrolling(this.#grid, ROW_HEIGHT, () => this.#draw());
+  readonly #work: Work<Screen>;
+  #headings = new Map<string, Heading>();
+  #types = new Map<string, string>();
+  #layout = new Layout([], this.#types, 0);
+  #indexWidth = 0;
+  #screen: Screen;
+  #version = "0.0";
+  #revision = 0;
 
-  /** One request at a time, so that dragging the scrollbar leaves no queue behind. */
-  function fetchAbsent(visibleRows: number[], columns: number[]) {
-    if (fetching) return;
-    for (const column of columns) {
-      const row = visibleRows.find((index) => table.cell(index, column) === undefined);
-      if (row === undefined && table.column(column)) continue;
-      fetching = true;
-      const request = row === undefined ? table.fetchColumns(column) : table.fetchCell(row, column);
-      request.then(
-        () => {
-          fetching = false;
-          draw();
-        },
-        (error) => grid.replaceChildren(failure(error)),
-      );
-      return;
-    }
+  constructor(session: Session, opening: Screen) {
+    this.#session = session;
+    this.#screen = opening;
+    const receive = (screen: Screen, version: string) => {
+      [this.#screen, this.#version] = [screen, version];
+      this.#draw();
+    };
+    this.#work = new Work(session, "Reading the rows", receive, { isPatient: true });
+    this.element = pane("wb-rows", this.#grid, this.#empty, this.#work.element);
+    const sizes = new ResizeObserver(() => requestAnimationFrame(() => this.#layOut()));
+    sizes.observe(this.#grid);
+    session.signal.addEventListener("abort", () => sizes.disconnect());
+    session.watch(() => this.#layOut());
+    this.#head.addEventListener("focusin", ({ target }) => this.#reveal(target as HTMLElement));
   }
 
-  function draw() {
-    const { clientWidth, clientHeight, scrollLeft, scrollTop, scrollHeight } = grid;
+  scrollToRow(row: number): void {
+    this.#layOut();
+    this.#scrolling.place(row * ROW_HEIGHT);
+    this.#draw();
+  }
+
+  /** Tabbing through the headers scrolls along them. */
+  #reveal(target: HTMLElement): void {
+    const heading = target.closest(".wb-heading")?.getBoundingClientRect();
+    if (!heading || !target.matches(":focus-visible")) return;
+    const { left, right } = this.#window.getBoundingClientRect();
+    const under = Math.min(0, heading.left - left - this.#indexWidth);
+    this.#grid.scrollLeft += under || Math.max(0, heading.right - right);
+  }
+
+  #layOut(): void {
+    const { table, status, names } = this.#session;
+    const { clientWidth, clientHeight } = this.#grid;
     if (clientWidth === 0) return;
-    const fitted = Math.floor((clientWidth - indexWidth) / names.length);
-    const width = Math.min(MOST_COLUMN_WIDTH, Math.max(LEAST_COLUMN_WIDTH, fitted));
-    extent.style.width = `${indexWidth + width * names.length}px`;
-    shown.style.width = `${clientWidth}px`;
-    shown.style.height = `${Math.min(clientHeight, extent.offsetHeight)}px`;
-
-    const room = clientHeight - HEADER_HEIGHT;
-    const travelled = scrollTop / Math.max(1, scrollHeight - clientHeight);
-    const top = Math.round(
-      Math.min(1, Math.max(0, travelled)) * Math.max(0, rows * ROW_HEIGHT - room),
-    );
-    const left = Math.max(0, scrollLeft);
-    const visible = (from: number, span: number, size: number, count: number) =>
-      range(Math.floor(from / size), Math.min(count, Math.ceil((from + span) / size)));
-    const visibleRows = visible(top, room, ROW_HEIGHT, rows);
-    const columns = visible(left, clientWidth - indexWidth, width, names.length);
-    grid.style.setProperty("--column-width", `${width}px`);
-    grid.style.setProperty("--shift", `${-(left % width)}px`);
-    body.style.marginTop = `${-(top % ROW_HEIGHT)}px`;
-
-    const headings = columns.map((column) => `${column} ${Boolean(table.column(column))}`).join();
-    if (headings !== headed) {
-      headed = headings;
-      const corner = html("div", { class: "wb-index", role: "columnheader", "aria-label": "Row" });
-      head.replaceChildren(corner, ...columns.map((column) => header(table, column)));
-    }
-    const lines = visibleRows.map((row) =>
-      html(
-        "div",
-        { class: "wb-line", role: "row", "aria-rowindex": row + 2 },
-        html("div", { class: "wb-index", role: "rowheader" }, row.toLocaleString("en-US")),
-        ...columns.map((column) => cell(table, row, column)),
-      ),
-    );
-    body.replaceChildren(...lines);
-    fetchAbsent(visibleRows, columns);
+    this.#indexWidth = 22 + 7 * table.lastNumber.length;
+    this.#types = new Map(table.names.map((name, index) => [name, table.types[index] ?? ""]));
+    this.#layout = new Layout(names, this.#types, clientWidth - this.#indexWidth);
+    const content = this.#scrolling.fit(status.rows * ROW_HEIGHT, clientHeight - HEADER_HEIGHT);
+    this.#extent.style.width = `${this.#indexWidth + this.#layout.width}px`;
+    this.#extent.style.height = `${HEADER_HEIGHT + content}px`;
+    this.#window.style.width = `${clientWidth}px`;
+    this.#window.style.height = `${Math.min(clientHeight, HEADER_HEIGHT + content)}px`;
+    this.#scrolling.place(status.revision === this.#revision ? this.#scrolling.top : 0);
+    this.#revision = status.revision;
+    this.#grid.style.setProperty("--index-width", `${this.#indexWidth}px`);
+    this.#grid.ariaRowCount = String(status.rows + 1);
+    this.#grid.ariaColCount = String(names.length + 1);
+    this.#empty.textContent = this.#emptiness();
+    this.#draw();
   }
 
-  const sizes = new ResizeObserver(() => requestAnimationFrame(draw));
-  sizes.observe(grid);
-  grid.addEventListener("scroll", draw, { passive: true });
-  signal.addEventListener("abort", () => sizes.disconnect());
-  return grid;
+  #emptiness(): string {
+    const { table, status, names } = this.#session;
+    if (names.length === 0) return "No column's name contains that. Clear the search to see all.";
+    if (table.rows === 0) return "The table has no rows.";
+    return status.rows ? "" : "No row passes all the filters. Remove one below, or press Undo.";
+  }
+
+  #draw(): void {
+    const { clientWidth, clientHeight } = this.#grid;
+    if (clientWidth === 0) return;
+    const [layout, { top }] = [this.#layout, this.#scrolling];
+    const left = Math.max(0, this.#grid.scrollLeft);
+    const end = Math.ceil((top + clientHeight - HEADER_HEIGHT) / ROW_HEIGHT);
+    const rows = range(Math.floor(top / ROW_HEIGHT), Math.min(this.#session.status.rows, end));
+    const columns = layout.visible(left, clientWidth - this.#indexWidth, 1);
+    const widths = columns.map((column) => `${layout.left(column + 1) - layout.left(column)}px`);
+    this.#grid.style.setProperty("--widths", widths.join(" "));
+    this.#grid.style.setProperty("--shift", `${layout.left(columns[0] ?? 0) - left}px`);
+    this.#body.style.marginTop = `${-(top % ROW_HEIGHT)}px`;
+    const names = this.#named(columns);
+    this.#drawHeadings(names, columns[0] ?? 0);
+    this.#body.replaceChildren(...rows.map((row) => this.#line(row, names)));
+    if (this.#lacks(rows, names)) {
+      this.#fetch(rows, this.#named(layout.visible(left, clientWidth, SPARE_COLUMNS)));
+    }
+  }
+
+  #named(columns: number[]): string[] {
+    return columns.map((column) => this.#layout.names[column] ?? "");
+  }
+
+  #drawHeadings(names: string[], first: number): void {
+    const headings = names.map((name, index) => {
+      const heading = this.#headings.get(name) ?? new Heading(name, this.#session);
+      heading.label(this.#types.get(name) ?? "", first + index);
+      const chart = this.#screen.charts.find((column) => column.name === name);
+      if (chart && heading.version !== this.#version) heading.draw(chart, this.#version);
+      return [name, heading] as const;
+    });
+    this.#headings = new Map(headings);
+    arrange(this.#head, [this.#corner, ...headings.map(([, { element }]) => element)]);
+  }
+
+  #line(row: number, names: string[]): HTMLElement {
+    const { start, numbers, cells, names: fetched } = this.#screen;
+    const parts = names.map((name) => {
+      const text = cells[fetched.indexOf(name)]?.[row - start];
+      const type = this.#types.get(name);
+      const shown = text && type === "float" ? fitted(text) : text;
+      const attributes = {
+        role: "cell",
+        "data-type": type,
+        "data-missing": text === null ? "" : undefined,
+        "data-tip": text && text.length > LONG_CELL ? text : undefined,
+      };
+      return html("div", attributes, isolated(shown === null ? "missing" : (shown ?? "")));
+    });
+    const number = html("div", { class: "wb-index", role: "rowheader" }, numbers[row - start]);
+    return html(
+      "div",
+      { class: "wb-line", role: "row", "aria-rowindex": row + 2 },
+      number,
+      ...parts,
+    );
+  }
+
+  #lacks(rows: number[], names: string[]): boolean {
+    const { start, numbers, names: fetched } = this.#screen;
+    const { version } = this.#session;
+    return (
+      this.#version !== version ||
+      rows.some((row) => row < start || row >= start + numbers.length) ||
+      names.some((name) => !fetched.includes(name) || this.#headings.get(name)?.version !== version)
+    );
+  }
+
+  #fetch(rows: number[], names: string[]): void {
+    const { version } = this.#session;
+    // Scrolling down needs no new charts, which are the costly part.
+    const isCharted = [...this.#headings.values()].every((heading) => heading.version === version);
+    const start = Math.max(0, (rows[0] ?? 0) - SPARE_ROWS);
+    const count = (rows.at(-1) ?? 0) + 1 + SPARE_ROWS - start;
+    this.#work.want("screen", { start, count, names, charts: isCharted ? [] : names });
+  }
 }
