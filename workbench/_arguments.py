@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from typing import Any, TypeVar
 
 from workbench._wording import listing, quote
@@ -41,6 +41,13 @@ def proper_share(name: str, value: Any) -> float:
 def random_seed(value: Any, name: str = "seed") -> int:
     """`value` as a seed for the C core's generator."""
     return whole_number(name, value, least=0, most=2**64 - 1)
+
+
+def flag(name: str, value: Any) -> bool:
+    """`value` as a bool, if it is one: Python's, NumPy's, or 0 or 1."""
+    if not isinstance(value, Hashable) or value not in {True, False}:
+        raise InvalidTypeError(f"{name} must be True or False, not {quote(value)}")
+    return bool(value)
 
 
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:

@@ -14,6 +14,15 @@ def quote(name: object) -> str:
     return json.dumps(name, ensure_ascii=False) if isinstance(name, str) else repr(name)
 
 
+def literal(text: str) -> str:
+    r"""Text as Python code, on one line and with nothing invisible in it.
+
+    >>> print(literal('say "hi"'), literal("a\u202eb"))
+    "say \"hi\"" 'a\u202eb'
+    """
+    return quote(text) if text.isprintable() else repr(text)
+
+
 def listing(names: Iterable[object], *, conjunction: str = "and", most: int = 6) -> str:
     """Quoted names in a phrase.
 
@@ -86,3 +95,21 @@ def unique_names(written: list[str]) -> list[str]:
         taken.add(name)
         names.append(name)
     return names
+
+
+def duration(seconds: float) -> str:
+    """A length of time, in its two largest units."""
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60:,} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def file_size(count: int) -> str:
+    """A number of bytes, rounded up, so that a file over a limit never reads as on it.
+
+    >>> [file_size(count) for count in (12, 15_241, 500_000_001)]
+    ['1 kB', '16 kB', '501 MB']
+    """
+    scale, unit = (1000, "kB") if count < 1_000_000 else (1_000_000, "MB")
+    return f"{-(-count // scale):,} {unit}"
