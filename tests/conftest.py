@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import zipfile
@@ -20,6 +21,22 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# A shell starts its background jobs with Ctrl-C ignored, and their children inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "torch" in getattr(item, "fixturenames", ()):
+            item.add_marker("torch")
+
+
+@pytest.fixture
+def torch():
+    """The tests that use this are the group that `make test-torch` runs."""
+    return pytest.importorskip("torch")
 
 
 @pytest.fixture(params=runtime.available_instruction_sets())

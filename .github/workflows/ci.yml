@@ -11,7 +11,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 60
     env:
       # Ubuntu packages Chromium only as a snap, and the runner already has Chrome.
       WORKBENCH_CHROMIUM: google-chrome

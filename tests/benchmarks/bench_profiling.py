@@ -81,6 +81,27 @@ def our_wide_profile():
     return partial(profile, tables.wide()), lambda result: result.shape
 
 
+def leaking(table, target):
+    from workbench import profile
+
+    def named(result):
+        (leak,) = [finding for finding in result.findings if finding.kind == "leak"]
+        return [table.columns.get_loc(name) for name in leak.columns]
+
+    return partial(profile, table, target=target), named
+
+
+def our_flight_leaks():
+    table = pd.read_csv(tables.flights_csv())
+    late = (table.arr_delay > 15).astype("boolean").mask(table.arr_delay.isna())
+    return leaking(table.drop(columns="arr_delay").assign(late=late), "late")
+
+
+def our_wide_leaks():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(20_000, 500))).add_prefix("x")
+    return leaking(table.assign(y=table.x17 > table.x483), "y")
+
+
 Workload(
     "neighbours",
     "k-nearest-neighbour mutual information, 100,000 x 10",
@@ -102,4 +123,11 @@ Workload(
     {OURS: our_wide_profile},
     repeats=3,
     input_bytes=400_000_000,
+)
+Workload("leaks-flights", "a profile that names the pair behind late", {OURS: our_flight_leaks})
+Workload(
+    "leaks-wide",
+    "a profile that finds one pair among 20,000 x 500",
+    {OURS: our_wide_leaks},
+    repeats=2,
 )

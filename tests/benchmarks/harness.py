@@ -49,7 +49,18 @@ def describe_machine():
 
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    packages = ("numpy", "pandas", "polars", "pyarrow", "scikit-learn", "skrub", "torch")
+    packages = (
+        "duckdb",
+        "lightgbm",
+        "numpy",
+        "pandas",
+        "polars",
+        "pyarrow",
+        "scikit-learn",
+        "skrub",
+        "torch",
+        "xgboost-cpu",
+    )
     lines = [
         f"{model[1] if model else platform.machine()}, {runtime.threads()} threads, "
         f"{runtime.instruction_set()}, {memory_bandwidth() / 1e9:.0f} GB/s from memory",
