@@ -76,6 +76,7 @@ if(SKBUILD)
   target_include_directories(_core PRIVATE kernels_c/bindings)
   target_link_libraries(_core PRIVATE wb_core)
   install(TARGETS _core LIBRARY DESTINATION workbench/_native)
+  install(FILES kernels_c/include/wb_host.h DESTINATION workbench/_native)
   install(DIRECTORY widgets/voila/
     DESTINATION ${SKBUILD_DATA_DIR}/share/jupyter/voila/templates/workbench)
   install(DIRECTORY widgets/lab/prebuilt/

@@ -18,6 +18,8 @@ HEADERS = [
         "stats",
         "tensor",
         "graph",
+        "host",
+        "compiled",
         "learning",
         "trees",
         "models",
@@ -39,6 +41,7 @@ def main(output: str) -> None:
     for header in HEADERS:
         builder.cdef(declarations(header))
     builder.cdef('extern "Python" bool wb_python_poll(int64_t done, int64_t total);')
+    builder.cdef('extern "Python" bool wb_python_print(void *, int, const wb_word *);')
     includes = "\n".join(f'#include "{header.name}"' for header in HEADERS)
     builder.set_source("workbench._native._core", includes)
     builder.emit_c_code(output)

@@ -69,11 +69,13 @@ static void transfer(const wb_port *ports, int64_t count, int64_t step, bool out
 }
 
 /* The step has a call of its own, with no `poll`, so that it cannot stop half way through an
- * update of the parameters. */
+ * update of the parameters. Only a person's own code may take any time at all, so it can be
+ * cancelled; it never follows an update. */
 static wb_status run_step(const wb_plan *plan, wb_call *call) {
     wb_call step = {0};
     for (int64_t index = 0; index < plan->count; index++) {
         const wb_instruction *instruction = &plan->instructions[index];
+        step.poll = instruction->kernel->run == wb_kernel_compiled ? call->poll : NULL;
         wb_status status = instruction->kernel->run(instruction, &step);
         if (status != WB_OK) {
             return wb_call_fail(call, status, "%s", step.message);

@@ -2,12 +2,10 @@
 #pragma once
 
 #include "runtime/dispatch.h"
+#include "wb_host.h"
 #include "wb_tensor.h"
 
 #define WB_MAX_OPERANDS 3
-
-/* Computes `count` items. `out` may be one of the operands, but may not otherwise overlap them. */
-typedef void (*wb_loop)(int64_t count, void *out, const void *const *operands);
 
 typedef struct wb_function {
     const char *name;

@@ -31,6 +31,7 @@ static const wb_kernel KERNELS[] = {
     {"normal", wb_kernel_random, 2, 2, WB_DRAW_NORMAL},
     {"integers", wb_kernel_random, 3, 3, WB_DRAW_INTEGERS},
     {"permutation", wb_kernel_random, 2, 2, WB_DRAW_ORDER},
+    {"compiled", wb_kernel_compiled, 1, WB_MAX_INPUTS, 0},
     {"sgd", wb_kernel_update, 4, 5, WB_UPDATE_SGD},
     {"adam", wb_kernel_update, 6, 6, WB_UPDATE_ADAM},
     {"rmsprop", wb_kernel_update, 5, 6, WB_UPDATE_RMSPROP},

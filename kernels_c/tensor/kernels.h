@@ -105,6 +105,10 @@ typedef enum wb_distribution {
 /* A seed and a stream, as int64 scalars. */
 wb_kernel_function wb_kernel_random;
 
+/* The address of a `wb_launch` as an int64, then the tensors that its bindings name. The result
+ * starts as zeros. */
+wb_kernel_function wb_kernel_compiled;
+
 /* One optimizer step, in place. The inputs are the parameter (which is also `out`), its gradient, a
  * float64 learning rate, an int64 step counted from one, and the moments. The attributes are the
  * weight decay, the momentum, the smoothing of squares, epsilon, and a flag that means Nesterov's

@@ -51,6 +51,14 @@ def _keep_interruption(
 ffi.def_extern("wb_python_poll", error=True, onerror=_keep_interruption)(_poll)
 
 
+def _print(listener: Handle, site: int, words: Handle) -> bool:
+    ffi.from_handle(listener)(site, words)
+    return True
+
+
+ffi.def_extern("wb_python_print", error=False, onerror=_keep_interruption)(_print)
+
+
 def call(function: Callable[..., int], *arguments: Any) -> None:
     """Run a C function that takes a `wb_call`, without the GIL, and raise if it fails."""
     context = ffi.new("wb_call *", [lib.wb_python_poll])
