@@ -12,6 +12,14 @@ def _doctest_setting(request, doctest_namespace):
         request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_kernel_cache(tmp_path_factory):
+    """The tests compile thousands of kernels, which have no place in the person's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WORKBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 def pytest_collectstart(collector):
     """nbval compares results as text. A view's static form has timings in it."""
     if hasattr(collector, "skip_compare"):

@@ -1,4 +1,4 @@
-"""Fail unless the tests of the tensors and networks cover the autodiff and its kernels.
+"""Fail unless the tests of tensors, networks and kernels cover the autodiff and its C.
 
 It builds a second copy of the C core that counts its lines, and runs those tests on that.
 """
@@ -12,8 +12,8 @@ import sys
 from pathlib import Path
 
 WORK = Path("build/coverage").resolve()
-PACKAGES = [f"workbench/{name}" for name in ("ir", "tensors", "linalg", "nn", "optim")]
-C_FOLDERS = [f"kernels_c/{name}/" for name in ("tensor", "graph", "quant")]
+PACKAGES = [f"workbench/{name}" for name in ("ir", "tensors", "linalg", "nn", "optim", "kernels")]
+C_FOLDERS = [f"kernels_c/{name}/" for name in ("tensor", "graph", "quant", "compiled")]
 TESTS = [
     *PACKAGES,
     *(package.replace("workbench", "tests") for package in PACKAGES),

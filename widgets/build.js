@@ -14,6 +14,7 @@ await build({
     studio: "src/studio/index.ts",
     study: "src/study.ts",
     views: "src/styles/index.css",
+    kernel: "src/styles/kernel.css",
     page: "src/styles/dashboard/index.css",
   },
   outdir: process.argv[2] ?? "../workbench/widgets/static",

@@ -25,6 +25,9 @@ _RENDERERS = {
     "study report": "workbench.plots:study_report",
     "study figure": "workbench.plots:study_figure",
     "study text": "workbench.plots:study_text",
+    "kernel": "workbench.plots._kernel:kernel_view",
+    "animation": "workbench.plots._animation:animation_view",
+    "animation gif": "workbench.plots._animation:animation_gif",
     "schedule": "workbench.plots._rates:schedule_figure",
 }
 

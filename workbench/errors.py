@@ -7,6 +7,7 @@ __all__ = [
     "IntegerOverflowError",
     "InvalidTypeError",
     "InvalidValueError",
+    "KernelError",
     "LoadError",
     "MissingExtraError",
     "MissingFileError",
@@ -184,6 +185,21 @@ class GradientError(WorkbenchError, RuntimeError):
     >>> w.floor().backward()
     Traceback (most recent call last):
     workbench.errors.GradientError: the loss depends on floor, which has no derivative; ...
+    """
+
+
+class KernelError(WorkbenchError):
+    """A kernel cannot be compiled or differentiated. The message shows the line at fault.
+
+    Examples
+    --------
+    >>> @wb.kernels.kernel
+    ... def greet(name: int) -> int:
+    ...     import os
+    >>> greet(1)
+    Traceback (most recent call last):
+    workbench.errors.KernelError: a kernel cannot have this statement
+      line 3, in greet: import os
     """
 
 

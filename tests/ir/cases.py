@@ -183,4 +183,10 @@ ONLY = {"quantized_matmul": "float32", "solve": "float64", "lstsq": "float64"}
 TESTED_ELSEWHERE = {
     **dict.fromkeys(["uniform", "normal", "integers", "permutation"], "tensors/test_random.py"),
     **dict.fromkeys(["svd", "eigh"], "linalg/test_solvers.py"),
+    **dict.fromkeys(
+        ["determinant", "cofactors", "inverse", "cross", "norm", "literal", "pick", "choose"],
+        "kernels/test_matrices.py",
+    ),
+    **dict.fromkeys(["arctan2", "left_shift", "right_shift"], "kernels/test_arithmetic.py"),
+    "compiled": "kernels/test_training.py",
 }

@@ -1,6 +1,6 @@
 """The graph of operations that eager tensors, gradients and traced plans all share."""
 
-from workbench.ir import composites, indexing, linalg, ops, reductions, shapes
+from workbench.ir import composites, indexing, linalg, ops, reductions, shapes, small
 from workbench.ir._autodiff import gradients
 from workbench.ir._drawing import draw_graph
 from workbench.ir._layout import Layout
@@ -9,6 +9,7 @@ from workbench.ir._node import (
     FLOAT32,
     FLOAT64,
     INT8,
+    INT32,
     INT64,
     TABLE,
     DType,
@@ -21,13 +22,14 @@ from workbench.ir._node import (
     walk,
 )
 from workbench.ir._passes import PASSES, merge_duplicates, optimize
-from workbench.ir._printer import format_graph, verify
+from workbench.ir._printer import format_attributes, format_graph, verify
 
 __all__ = [
     "BOOL",
     "FLOAT32",
     "FLOAT64",
     "INT8",
+    "INT32",
     "INT64",
     "PASSES",
     "TABLE",
@@ -40,6 +42,7 @@ __all__ = [
     "Type",
     "composites",
     "draw_graph",
+    "format_attributes",
     "format_graph",
     "gradients",
     "indexing",
@@ -50,6 +53,7 @@ __all__ = [
     "optimize",
     "reductions",
     "shapes",
+    "small",
     "verify",
     "walk",
 ]

@@ -15,6 +15,8 @@ DType: TypeAlias = np.dtype[Any]
 FLOAT32: DType = np.dtype("float32")
 FLOAT64: DType = np.dtype("float64")
 INT64: DType = np.dtype("int64")
+INT32: DType = np.dtype("int32")
+"""Kernels have it, and tensors do not."""
 INT8: DType = np.dtype("int8")
 BOOL: DType = np.dtype("bool")
 

@@ -18,6 +18,15 @@ def _format_attribute(value: Any) -> str:
     return str(value)
 
 
+def format_attributes(attributes: Mapping[str, Any]) -> list[str]:
+    """Those that say something, each as a keyword argument."""
+    return [
+        f"{key}={_format_attribute(value)}"
+        for key, value in attributes.items()
+        if key not in _EVIDENT and value is not None and value is not False
+    ]
+
+
 def format_graph(outputs: Sequence[Node], labels: Mapping[Node, str] | None = None) -> str:
     """One line for each node, in the order they run.
 
@@ -34,11 +43,7 @@ def format_graph(outputs: Sequence[Node], labels: Mapping[Node, str] | None = No
     for node, name in names.items():
         label = {"name": labels[node]} if labels and node in labels else {}
         arguments = [names[source] for source in node.inputs]
-        arguments += [
-            f"{key}={_format_attribute(value)}"
-            for key, value in (node.attributes | label).items()
-            if key not in _EVIDENT and value is not None and value is not False
-        ]
+        arguments += format_attributes(node.attributes | label)
         lines.append(f"{name}: {node.type} = {node.op.name}({', '.join(arguments)})")
     return "\n".join([*lines, f"return {', '.join(names[node] for node in outputs)}"])
 

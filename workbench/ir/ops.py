@@ -2,7 +2,7 @@
 
 In a derivative, `g` is the gradient of the result `out`. Elementwise ops take operands of one
 type; `composites` broadcasts and promotes them, so unbroadcasting is written only once, here.
-`linalg` adds the factorisations.
+`linalg` adds the factorisations, and `small` the ops of compiled kernels.
 """
 
 import math
@@ -262,6 +262,14 @@ scatter_add: Op = Op(
     kernel="scatter_add",
     settings=("axis",),
 )
+
+compiled: Op = Op(
+    "compiled",
+    rules.stated,
+    lambda g, out, *inputs: out.attributes["launch"].derivative(g, *inputs),
+    kernel="compiled",
+)
+"""A person's kernel. Its `launch` has an `address` for C, and makes its own derivative."""
 
 assign: Op = Op("assign", rules.same, in_place=True)
 

@@ -31,6 +31,11 @@ def _prose(text: str) -> str:
 
 
 @functools.cache
+def _stylesheet(name: str = "views.css") -> str:
+    return (resources.files("workbench") / "widgets" / "static" / name).read_text(encoding="utf-8")
+
+
+@functools.cache
 def templates() -> jinja2.Environment:
     """Those in `templates/`, with the views' `stylesheet`."""
     environment = jinja2.Environment(
@@ -42,8 +47,7 @@ def templates() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters["prose"] = _prose
-    static = resources.files("workbench") / "widgets" / "static"
-    environment.globals["stylesheet"] = (static / "views.css").read_text(encoding="utf-8")
+    environment.globals["stylesheet"] = _stylesheet
     return environment
 
 

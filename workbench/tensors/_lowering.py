@@ -132,6 +132,8 @@ def lower(node: Node, operands: list[Storage], emit: Emit, out: Storage | None =
         raise GradientError("a tensor from a traced step has no value outside that step")
     if op in linalg.NEED_LAPACK:
         native.install_lapack()
+    if op is ops.compiled:
+        operands = [_constant(Type((), INT64), node.attributes["launch"].address), *operands]
     first = op.contiguous_from
     operands = operands[:first] + [contiguous(storage, emit) for storage in operands[first:]]
     settings = [_setting(node, name) for name in op.settings]

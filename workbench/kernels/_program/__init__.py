@@ -1,0 +1,1 @@
+"""The kernel compiler's intermediate representation."""
