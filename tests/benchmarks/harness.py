@@ -58,6 +58,7 @@ def describe_machine():
         "pyarrow",
         "scikit-learn",
         "skrub",
+        "taichi",
         "torch",
         "xgboost-cpu",
     )

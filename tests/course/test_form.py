@@ -27,7 +27,9 @@ def syllabus():
 
 def is_picture(output):
     """A view is stored as no more than the line of text that it is displayed with."""
-    return output.output_type == "display_data" or "image/png" in output.get("data", {})
+    data = output.get("data", {})
+    has_image = "image/png" in data or "data:image/" in data.get("text/html", "")
+    return output.output_type == "display_data" or has_image
 
 
 def unsupported(sentences, evidence):
