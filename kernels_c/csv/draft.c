@@ -15,16 +15,16 @@ typedef struct strip {
     wb_draft *draft;
     wb_chunk chunk;
     const char *text;
-    const wb_field *fields;
+    const wb_csv_field *fields;
     int64_t width;
     wb_number_style style;
 } strip;
 
-static inline wb_field field_at(const strip *part, int64_t row) {
+static inline wb_csv_field field_at(const strip *part, int64_t row) {
     return part->fields[row * part->width];
 }
 
-static inline wb_string text_of(const strip *part, wb_field field) {
+static inline wb_string text_of(const strip *part, wb_csv_field field) {
     return (wb_string){part->text + field.begin, field.size};
 }
 
@@ -40,7 +40,7 @@ static int64_t read_values(const strip *part, wb_csv_kind kind) {
     /* Only the caller's own null words, such as -999, can also be values. */
     bool check_first = options->null_words_are_certain;
     for (int64_t row = 0; row < part->chunk.rows; row++) {
-        const wb_field *next = part->fields + row * part->width;
+        const wb_csv_field *next = part->fields + row * part->width;
         int64_t left = part->chunk.rows - row;
         if (kind == WB_CSV_INT && !check_first) {
             row += easy->integers(part->text, next, part->width, left, slots + row);
@@ -53,7 +53,7 @@ static int64_t read_values(const strip *part, wb_csv_kind kind) {
         if (row == part->chunk.rows) {
             break;
         }
-        wb_field field = field_at(part, row);
+        wb_csv_field field = field_at(part, row);
         wb_string text = wb_string_trim(text_of(part, field));
         if (!(check_first && wb_null_word_bit(options, text, false)) &&
             wb_parse_as(kind, text, part->style, WB_ISO_DATES, &slots[row], &clues)) {
@@ -80,7 +80,7 @@ static wb_status read_text(const strip *part, wb_dictionary *dictionary, wb_call
     int64_t *slots = (int64_t *)part->draft->slots.values->data + part->chunk.first_row;
     bool padded = part->draft->options->padded;
     for (int64_t row = 0; row < part->chunk.rows; row++) {
-        wb_field field = field_at(part, row);
+        wb_csv_field field = field_at(part, row);
         wb_string text = text_of(part, field);
         int32_t code;
         WB_TRY(wb_dictionary_add(dictionary, padded && !field.quoted ? wb_string_trim(text) : text,
@@ -141,7 +141,7 @@ wb_status wb_draft_read(wb_draft *draft, const wb_chunk *chunks, int64_t index,
         if (row == part.chunk.rows) {
             return WB_OK;
         }
-        wb_field field = field_at(&part, row);
+        wb_csv_field field = field_at(&part, row);
         wb_string text = wb_string_trim(text_of(&part, field));
         wb_csv_kind needed = join(kind, narrowest_kind(text, part.style));
         /* A date outside the range of nanoseconds fits a narrower kind, but not this one. */

@@ -225,26 +225,26 @@ wb_status wb_chunks_find(const wb_csv_options *options, wb_window *windows, wb_c
 
 /* Strips the quotes of a field that has them at both ends, and halves the doubled ones in place. A
  * field with more text after its closing quote stays as it was written. */
-static wb_field unquote(char *text, int64_t begin, int64_t open, int64_t close, int64_t end) {
+static wb_csv_field unquote(char *text, int64_t begin, int64_t open, int64_t close, int64_t end) {
     for (int64_t at = close + 1; at < end; at++) {
         if (text[at] != ' ') {
-            return (wb_field){(uint32_t)begin, (uint32_t)(end - begin), false};
+            return (wb_csv_field){(uint32_t)begin, (uint32_t)(end - begin), false};
         }
     }
     int64_t kept = open + 1;
     for (int64_t at = open + 1; at < close; at += 1 + (text[at] == '"')) {
         text[kept++] = text[at];
     }
-    return (wb_field){(uint32_t)open + 1, (uint32_t)(kept - open - 1), true};
+    return (wb_csv_field){(uint32_t)open + 1, (uint32_t)(kept - open - 1), true};
 }
 
-static bool is_blank(const char *text, wb_field field) {
+static bool is_blank(const char *text, wb_csv_field field) {
     return wb_string_trim((wb_string){text + field.begin, field.size}).size == 0;
 }
 
 /* Nearly every row of most files is a mark per column: delimiters, and then the line end. That is
  * checked while the fields are written, with no branch. */
-static inline bool split_plain_row(cursor *walk, wb_field *row) {
+static inline bool split_plain_row(cursor *walk, wb_csv_field *row) {
     int64_t width = walk->options->column_count;
     char delimiter = walk->options->delimiter;
     const uint32_t *marks = walk->mark;
@@ -257,7 +257,7 @@ static inline bool split_plain_row(cursor *walk, wb_field *row) {
     int64_t delimiters = 0;
     for (int64_t column = 0; column < width; column++) {
         uint32_t end = marks[column];
-        row[column] = (wb_field){begin, end - begin, false};
+        row[column] = (wb_csv_field){begin, end - begin, false};
         delimiters += text[end] == delimiter;
         begin = end + 1;
     }
@@ -266,7 +266,7 @@ static inline bool split_plain_row(cursor *walk, wb_field *row) {
 }
 
 /* Splits any record, stopping on its line end. Returns its fields, or -1 if the marks run out. */
-static int64_t split_any_row(cursor *walk, wb_field *row) {
+static int64_t split_any_row(cursor *walk, wb_csv_field *row) {
     bool collapses = walk->options->delimiter == ' ';
     int64_t count = 0;
     int64_t begin = walk->record;
@@ -287,7 +287,7 @@ static int64_t split_any_row(cursor *walk, wb_field *row) {
             continue;
         }
         row[count] = open >= begin ? unquote(walk->text, begin, open, close, at)
-                                   : (wb_field){(uint32_t)begin, (uint32_t)(at - begin), false};
+                                   : (wb_csv_field){(uint32_t)begin, (uint32_t)(at - begin), false};
         count += at > begin || !collapses;
         begin = at + 1;
         if (byte == '\n' || byte == '\r') {
@@ -299,7 +299,7 @@ static int64_t split_any_row(cursor *walk, wb_field *row) {
 
 /* Drops blank extra fields, and pads if that is allowed. Records a flaw if the row still misfits.
  */
-static void fit_row(const cursor *walk, wb_field *row, int64_t count, int64_t offset,
+static void fit_row(const cursor *walk, wb_csv_field *row, int64_t count, int64_t offset,
                     wb_chunk *chunk, wb_flaw *flaw) {
     int64_t width = walk->options->column_count;
     bool blank = true;
@@ -316,7 +316,7 @@ static void fit_row(const cursor *walk, wb_field *row, int64_t count, int64_t of
     }
     chunk->short_rows += count < width && !blank;
     for (; count < width; count++) {
-        row[count] = (wb_field){0};
+        row[count] = (wb_csv_field){0};
     }
 }
 
@@ -333,7 +333,7 @@ wb_status wb_chunk_split(const wb_csv_options *options, wb_chunk *chunk, wb_wind
             WB_TRY(wb_memory_reserve((void **)&window->fields, &window->field_capacity, needed,
                                      sizeof *window->fields, call));
         }
-        wb_field *row = window->fields + rows * width;
+        wb_csv_field *row = window->fields + rows * width;
         int64_t start = walk.record;
         int64_t count = split_plain_row(&walk, row) ? width : split_any_row(&walk, row);
         if (count < 0) {

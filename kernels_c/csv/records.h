@@ -14,11 +14,11 @@ typedef struct wb_chunk {
 } wb_chunk;
 
 /* A place in a window's text, without the quotes that were around it. */
-typedef struct wb_field {
+typedef struct wb_csv_field {
     uint32_t begin;
     uint32_t size : 31;
     uint32_t quoted : 1;
-} wb_field;
+} wb_csv_field;
 
 /* One thread's copy of part of the input. Starts zeroed. */
 typedef struct wb_window {
@@ -26,7 +26,7 @@ typedef struct wb_window {
     int64_t text_capacity;
     uint32_t *marks;
     int64_t mark_capacity;
-    wb_field *fields; /* Row by row. */
+    wb_csv_field *fields; /* Row by row. */
     int64_t field_capacity;
 } wb_window;
 

@@ -9,10 +9,10 @@
  * whole words, so `text` must be followed by at least 16 readable bytes. */
 typedef struct wb_short_number_loops {
     /* An optional minus and up to eight digits. */
-    int64_t (*integers)(const char *text, const wb_field *fields, int64_t stride, int64_t count,
+    int64_t (*integers)(const char *text, const wb_csv_field *fields, int64_t stride, int64_t count,
                         int64_t *out);
     /* An optional minus, up to seven digits, the decimal mark, and up to eight more. */
-    int64_t (*floats)(const char *text, const wb_field *fields, int64_t stride, int64_t count,
+    int64_t (*floats)(const char *text, const wb_csv_field *fields, int64_t stride, int64_t count,
                       char decimal, double *out);
 } wb_short_number_loops;
 

@@ -28,7 +28,7 @@ WB_INLINE int64_t value_of(uint64_t word) {
     return (int64_t)(word * (10000 * ((uint64_t)1 << 32) + 1) >> 32);
 }
 
-static int64_t integers(const char *text, const wb_field *fields, int64_t stride, int64_t count,
+static int64_t integers(const char *text, const wb_csv_field *fields, int64_t stride, int64_t count,
                         int64_t *out) {
     for (int64_t row = 0; row < count; row++, fields += stride) {
         const char *first = text + fields->begin;
@@ -45,7 +45,7 @@ static int64_t integers(const char *text, const wb_field *fields, int64_t stride
 }
 
 /* The digits and the power of ten are both exact, so one division rounds correctly. */
-static int64_t floats(const char *text, const wb_field *fields, int64_t stride, int64_t count,
+static int64_t floats(const char *text, const wb_csv_field *fields, int64_t stride, int64_t count,
                       char decimal, double *out) {
     static const int64_t TENS[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
     static const double DIVISORS[2][9] = {
