@@ -99,7 +99,7 @@ return [1, 2] + [3, 4]  # a list has no arithmetic
 
 return k in (1, 2)  # does not have this operator
 
-return k**k  # exponent must be a constant
+return v[[0, 1]]  # a list is no index
 
 return 1 / 0  # division by zero
 

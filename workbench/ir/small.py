@@ -32,6 +32,11 @@ def _choose_rule(position: Type, *options: Type) -> Type:
     return rules.same(*options)
 
 
+def is_negative(a: Node) -> Node:
+    """Whether each float is below zero, or is the negative zero."""
+    return ops.bitwise_or(a < 0, 1 / a < 0)
+
+
 def _norm_derivative(g: Node, out: Node, a: Node) -> list[Node]:
     """At the origin this is zero, the smallest of the subgradients."""
     return [a * ops.spread(ops.zero_where(ops.is_zero(out), g / out), a)]

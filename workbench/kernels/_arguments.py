@@ -159,7 +159,7 @@ def _as_field(name: str, value: Any, declared: FieldType) -> Argument:
             array = field(array, element).numpy().view()
             array.flags.writeable = False
         source, dtypes = (array,), [array.dtype]
-    is_one_wide = len(shape) > 1 and shape[-1] == 1
+    is_one_wide = len(shape) > 1 and shape[-1] == 1 and declared.rank != len(shape)
     if declared.rank not in (None, len(shape), len(shape) - is_one_wide):
         raise InvalidValueError(f"{name} is {declared}, but is given one of shape {shape}")
     form = Form(element._type, len(shape), _stored(name, dtypes, declared), is_one_wide)
@@ -176,6 +176,18 @@ def as_argument(name: str, value: Any, declared: Declared) -> Argument:
     return found
 
 
+def _folds_onto_itself(array: NDArray[Any]) -> bool:
+    """Whether a step along some axis is shorter than all that the finer axes span."""
+    if array.flags.forc:
+        return False
+    span = array.itemsize
+    for step, length in sorted(zip(map(abs, array.strides), array.shape, strict=True)):
+        if length > 1 and step < span:
+            return True
+        span += step * (length - 1)
+    return False
+
+
 def require_writable(argument: Argument) -> None:
     """Raise unless a kernel can write to it."""
     name, form = argument.name, argument.form
@@ -184,6 +196,8 @@ def require_writable(argument: Argument) -> None:
             f"the kernel writes to {name}, which is read-only or had to be converted; give it a "
             "field, a tensor or an array of your own"
         )
+    if _folds_onto_itself(argument.parts[0]):
+        raise InvalidValueError(f"the kernel writes to {name}, whose items overlap; pass a copy")
     if form.stored:
         raise InvalidTypeError(
             f"the kernel writes {form.element.dtype} to {name}, which holds {form.stored[0]}"

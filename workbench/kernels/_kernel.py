@@ -59,7 +59,7 @@ class Kernel:
         self._source, self._function = source, source.function
         self._mode = one_of("mode", mode, MODES)
         self._check_bounds = flag("check_bounds", check_bounds)
-        self._call_signature = inspect.signature(source.function)
+        self._call_signature = inspect.signature(source.function, follow_wrapped=False)
         self._variants: dict[Hashable, Variant] = {}
         self._latest: Variant | None = None
 

@@ -3,13 +3,18 @@
 Going back through a branch or through one iteration of a loop starts by going forward through it
 again. So the only values that are kept are a loop's state at each iteration, and dead code removal
 drops those that no derivative reads.
+
+An adjoint is zero where its value went unused, and must stay so whatever that value was. So the
+sweep follows which adjoints are sure to be of used values, and masks the products of the others.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from workbench.ir import Node, ops, small, walk
+from workbench.ir import Node, Op, ops, small, walk
+from workbench.ir.reductions import all_true
 from workbench.kernels._adjoint.activity import Value
+from workbench.kernels._passes.reductions import find_combiner
 from workbench.kernels._program.rewriting import Rewriter, copied
 from workbench.kernels._program.statements import (
     Allocate,
@@ -27,6 +32,13 @@ from workbench.kernels._program.statements import (
 )
 
 Adjoints = dict[Node, Node]
+
+# Their derivatives may leave out some of an input, or else only move the adjoint about.
+_CHOOSING = (ops.where, ops.part, ops.take, ops.maximum, ops.minimum, ops.max_axis, ops.min_axis)
+_MOVING = (
+    *(ops.add, ops.subtract, ops.negative, ops.cast, ops.reshape, ops.broadcast, ops.transpose),
+    *(ops.sum_axis, ops.assemble, ops.scatter_add, ops.where, ops.part, ops.take),
+)
 
 
 class _Replay(Rewriter):
@@ -49,6 +61,11 @@ class _Reciprocals(Rewriter):
         return above * ops.spread(1 / one, above)
 
 
+def _masked(share: Node, g: Node, op: Op) -> Node:
+    unused = ops.is_zero(g) if op.elementwise else ops.spread(all_true(ops.is_zero(g)), share)
+    return ops.zero_where(unused, share)
+
+
 def _named_for(node: Node) -> Node:
     name = node.attributes["name"]
     return variable(node.type, name and f"d_{name}")
@@ -69,7 +86,10 @@ class Sweep:
         Afterwards, what the block adds to the adjoint of each variable from outside it.
     """
 
-    def __init__(self, active: set[Value], arrays: Mapping[Array, Array]) -> None:
+    def __init__(
+        self, active: set[Value], arrays: Mapping[Array, Array], sure: set[Node] | None = None
+    ) -> None:
+        self._sure = set() if sure is None else sure
         self._active = active
         self._arrays = arrays
         self._tapes: dict[Node, Array] = {}
@@ -99,7 +119,13 @@ class Sweep:
 
     def _add(self, node: Node, share: Node | None) -> None:
         if share is not None and node in self._active:
-            self.found[node] = self.found[node] + share if node in self.found else share
+            earlier = self.found.get(node)
+            self.found[node] = earlier + share if earlier else share
+            self._trust(self.found[node], earlier in self._sure or share in self._sure)
+
+    def _trust(self, adjoint: Node, is_sure: bool) -> None:
+        if is_sure:
+            self._sure.add(adjoint)
 
     def _taped(self, loop: Loop) -> Iterator[Statement]:
         saves = []
@@ -118,7 +144,7 @@ class Sweep:
         """A copy of an inner block, and the sweep through that."""
         copy, twins = copied(block)
         self._active.update([new for old, new in twins.items() if old in self._active])
-        return copy, Sweep(self._active, self._arrays).run(copy, seeds, is_replay=True)
+        return copy, Sweep(self._active, self._arrays, self._sure).run(copy, seeds, is_replay=True)
 
     def _through_node(self, node: Node) -> None:
         if (g := self.found.pop(node, None)) and node.op.derivative:
@@ -127,6 +153,10 @@ class Sweep:
                 known = _Reciprocals({each: each for each in (g, node, *node.inputs)})
                 shares = [share and known.node(share) for share in shares]
             for source, share in zip(node.inputs, shares, strict=True):
+                if share and g in self._sure:
+                    self._trust(share, node.op not in _CHOOSING)
+                elif share and node.op not in _MOVING:
+                    share = _masked(share, g, node.op)
                 self._add(source, share)
 
     def _through_load(self, load: Load) -> None:
@@ -160,6 +190,7 @@ class Sweep:
         # What the item held before has no more influence. A lone result held nothing.
         if not store.adds and not (store.array.home is Home.RESULT and store.array.rank == 0):
             self.backward.append(self._writing(store, g.filled(0), adds=False))
+        self._trust(g, store.array.home is Home.RESULT)
         self._add(store.values[0], g)
 
     def _through_branch(self, branch: Branch) -> None:
@@ -177,12 +208,16 @@ class Sweep:
         shares = tuple(map(_named_for, outer))
         self.backward.append(replace(branch, blocks=blocks, results=shares))
         for node, share in zip(outer, shares, strict=True):
+            self._trust(share, all(side.found.get(node) in self._sure for side in sides))
             self._add(node, share)
 
     def _through_loop(self, loop: Loop) -> None:
         """The adjoints of the state are carried back, and those of outer variables add up."""
         slots = [slot for slot, state in enumerate(loop.state) if self._is_active(loop, slot)]
         carried = {slot: _named_for(loop.state[slot]) for slot in slots}
+        for slot, adjoint in carried.items():
+            is_sum = find_combiner(loop, loop.state[slot]) is ops.add
+            self._trust(adjoint, is_sum and self.found.get(loop.results[slot]) in self._sure)
         body, sweep = self._inside(loop.body, map(carried.get, range(len(loop.state))))
         index, *state = body.parameters
         restores = [
@@ -208,6 +243,8 @@ class Sweep:
                 backward=True,
             )
         )
+        for adjoint, result in zip(carried.values(), results, strict=False):
+            self._trust(result, adjoint in self._sure)
         for node, share in zip([*(loop.initial[s] for s in slots), *sums], results, strict=True):
             self._add(node, share)
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.ir import BOOL, INT32, INT64, DType, Node, Op, Type, composites, ops, small
-from workbench.ir.reductions import any_true
 from workbench.ir.shapes import broadcast, stack
 from workbench.kernels._language.builder import Builder
-from workbench.kernels._language.values import Region, Value, describe, is_number, leaves
+from workbench.kernels._language.formulas import whole_power
+from workbench.kernels._language.values import Listed, Region, Value, describe, is_number, leaves
 from workbench.kernels._program.statements import constant
 from workbench.kernels._types import MOST_ITEMS, name_of
 
@@ -130,10 +130,7 @@ def _dividing(op: Op) -> Operator:
     def apply(builder: Builder, a: Value, b: Value) -> Node:
         left, right = aligned(builder, (a, b), least="i")
         if not right.type.is_float and not (is_number(b) and b != 0):
-            is_zero = ops.is_zero(right)
-            builder.forbid(
-                any_true(is_zero) if right.shape else is_zero, "integer division by zero"
-            )
+            builder.forbid(ops.is_zero(right), "integer division by zero")
         return op(left, right)
 
     return apply
@@ -145,7 +142,13 @@ def _power(builder: Builder, a: Value, b: Value) -> Node:
     if is_natural and (dtype.kind == "i" or 0 < b <= 2):
         return composites.power(as_dtype(a, dtype), b)
     if dtype.kind == "i":
-        raise InvalidTypeError("an integer's exponent must be a constant; make one side a float")
+        base, exponent = aligned(builder, (a, b), least="i")
+        overflows = ops.bitwise_and(exponent > 63, ops.absolute(base) > 1)
+        builder.forbid(
+            ops.bitwise_or(exponent < 0, overflows),
+            "an integer's exponent must be from 0 to 63; make one side a float",
+        )
+        return whole_power(base, exponent)
     return ops.power(*aligned(builder, (a, b), least="f"))
 
 
@@ -203,7 +206,11 @@ def binary(builder: Builder, symbol: type, a: Value, b: Value) -> Value:
     python, compiled = _OPERATORS[symbol]
     if all(isinstance(side, int | float | str) for side in (a, b)):
         return in_python(python, a, b)
-    if tuple in (type(a), type(b)) and not any(isinstance(s, Node) and s.shape for s in (a, b)):
+    sides = (a, b)
+    if symbol is ast.Mult and isinstance(a, Listed) and isinstance(b, int) and b <= MOST_ITEMS:
+        return Listed(a * b)
+    has_vector = any(isinstance(side, Node) and side.shape for side in sides)
+    if any(isinstance(side, tuple) for side in sides) and not has_vector:
         raise InvalidTypeError("a list has no arithmetic; make a vector of it, as in wk.vec2(a, b)")
     return compiled(builder, a, b)
 

@@ -24,6 +24,7 @@ from workbench.kernels._language.indexing import as_element, select
 from workbench.kernels._language.sequences import unpacked
 from workbench.kernels._language.source import Source
 from workbench.kernels._language.values import (
+    Listed,
     Method,
     Region,
     Text,
@@ -71,8 +72,10 @@ class Expressions(ABC):
                 return value
             case ast.Name(id=name):
                 return self._name(name)
-            case ast.Tuple(elts=items) | ast.List(elts=items):
+            case ast.Tuple(elts=items):
                 return self._all(items)
+            case ast.List(elts=items):
+                return Listed(self._all(items))
             case ast.BinOp(left, symbol, right):
                 return binary(self.builder, type(symbol), self.value(left), self.value(right))
             case ast.UnaryOp(symbol, operand):
@@ -92,7 +95,7 @@ class Expressions(ABC):
             case ast.Call():
                 return self._call(node)
             case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
-                return self._comprehension(item, loops)
+                return Listed(self._comprehension(item, loops))
             case ast.JoinedStr(parts):
                 return Text(tuple(map(self._text, parts)))
         raise InvalidTypeError(f"a kernel cannot have the expression {ast.unparse(node)}")
@@ -106,7 +109,9 @@ class Expressions(ABC):
             return [slice(*bounds)]
         if isinstance(node, ast.Tuple):
             return [index for item in node.elts for index in self.key(item)]
-        return list(leaves(self.value(node)))
+        if isinstance(index := self.value(node), Listed):
+            raise InvalidTypeError("a list is no index; take one row at a time, or write m[i, j]")
+        return list(leaves(index))
 
     def _all(self, nodes: Sequence[ast.expr]) -> tuple[Value, ...]:
         values: list[Value] = []
@@ -135,10 +140,13 @@ class Expressions(ABC):
         if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.shape):
             return value.item()
         if isinstance(value, list | tuple) and not hasattr(value, "_fields"):
-            return tuple(self.constant(item, name) for item in value)
+            kind = Listed if isinstance(value, list) else tuple
+            return kind(self.constant(item, name) for item in value)
         is_array = isinstance(value, np.ndarray)
         is_small = is_array and 0 < value.size <= types.MOST_ITEMS and value.dtype.kind in "fiub"
         if is_small:
+            if value.dtype.kind == "u" and value.max() >= 2**63:
+                raise InvalidValueError(f"{value.max()}, in {name}, does not fit in i64")
             narrow = INT32 if value.dtype == INT32 else INT64
             dtype = {"f": self.builder.real, "b": BOOL}.get(value.dtype.kind, narrow)
             return from_items(value.astype(dtype))
@@ -186,7 +194,7 @@ class Expressions(ABC):
                 return Method(library.METHODS[name], owner)
             hint = suggestion(name, library.METHODS)
             raise InvalidTypeError(f"{describe(owner)} has no method {name}; {hint}")
-        if type(owner) is tuple or not hasattr(owner, name):
+        if type(owner) in (tuple, Listed) or not hasattr(owner, name):
             raise InvalidTypeError(f"{getattr(owner, '__name__', describe(owner))} has no {name}")
         return self._capture((id(owner), name), partial(getattr, owner, name), name)
 
@@ -221,8 +229,16 @@ class Expressions(ABC):
         if function in library.FUNCTIONS:
             return self._apply(name, library.FUNCTIONS[function], arguments, options)
         if function in _MAKING_CONSTANTS:
-            return self.constant(in_python(partial(function, **options), *arguments), name)
+            return self._made(name, partial(function, **options), arguments)
         return self.inline(_as_helper(function, name), arguments, options)
+
+    def _made(self, name: str, function: Callable[..., Any], arguments: tuple[Value, ...]) -> Value:
+        if any(isinstance(item, Node) for item in leaves(arguments)):
+            raise InvalidTypeError(f"{name} takes only constants; use wk.zeros, or wk.vec3(x)")
+        made = in_python(function, *arguments)
+        if isinstance(made, np.ndarray) and not 0 < made.size <= types.MOST_ITEMS:
+            raise InvalidValueError(f"{name} can make 1 to {types.MOST_ITEMS} items; use wk.zeros")
+        return self.constant(made, name)
 
     def _apply(self, name: str, function: library.Function, arguments: Any, options: Any) -> Value:
         try:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.errors import InvalidTypeError, OutOfRangeError
-from workbench.ir import INT32, INT64, Node, Shape, Type, composites, ops
+from workbench.ir import BOOL, INT32, INT64, Node, Shape, Type, composites, ops
 from workbench.ir.shapes import broadcast, reshape
 from workbench.kernels._language.arithmetic import as_dtype, as_index, as_node, fitted, promote
 from workbench.kernels._language.builder import Builder
@@ -73,7 +73,8 @@ def _placed(node: Node, cuts: Sequence[_Cut]) -> Node:
 
 def _overwritten(node: Node, cuts: Sequence[_Cut], value: Node) -> Node:
     is_kept = ops.is_zero(_placed(constant(1, Type(value.shape, INT32)), cuts))
-    return ops.where(is_kept, node, _placed(value, cuts))
+    summable = composites.as_dtype(value, INT32) if value.dtype == BOOL else value
+    return ops.where(is_kept, node, composites.as_dtype(_placed(summable, cuts), node.dtype))
 
 
 def _descend(builder: Builder, region: Region, key: Sequence[Value]) -> tuple[Region, list[Value]]:
@@ -163,4 +164,5 @@ def store(
     else:
         items = items[tuple(key)]
     numbers = tuple(np.ravel(items).tolist())
+    builder.written.append(array)
     builder.add(Store, array=array, items=numbers, operands=(*region.indices, node), adds=adds)

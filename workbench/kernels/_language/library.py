@@ -11,7 +11,7 @@ import numpy as np
 from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.ir import BOOL, INT64, Node, Op, composites, ops, reductions, shapes, small
 from workbench.kernels import _fields as fields
-from workbench.kernels._language import sequences
+from workbench.kernels._language import formulas, sequences
 from workbench.kernels._language.arithmetic import (
     aligned,
     as_dtype,
@@ -107,7 +107,21 @@ def _is_finite(x: Node) -> Node:
 
 
 def _hypot(builder: Builder, first: Value, /, *others: Value) -> Node:
-    return ops.sqrt(reduce(ops.add, [x * x for x in aligned(builder, (first, *others), least="f")]))
+    return formulas.hypot(*aligned(builder, (first, *others), least="f"))
+
+
+def _log(builder: Builder, x: Value, base: Value = None, /) -> Node:
+    if base is None:
+        return ops.log(as_node(builder, x, least="f"))
+    return formulas.logarithm(*aligned(builder, (x, base), least="f"))
+
+
+def _operator(symbol: type) -> Function:
+    return lambda builder, a, b, /: binary(builder, symbol, a, b)
+
+
+def _converting(number: type) -> Function:
+    return lambda builder, x, /: as_dtype(x, np.dtype(number))
 
 
 def construct(builder: Builder, kind: ValueType, /, *items: Value) -> Node:
@@ -218,14 +232,17 @@ MATHEMATICAL: dict[Any, Function] = {
     **dict.fromkeys([abs, math.fabs], METHODS["abs"]),
     **dict.fromkeys([np.arctan2, math.atan2], _of_two(small.arctan2)),
     **dict.fromkeys([np.hypot, math.hypot], _hypot),
-    **dict.fromkeys([np.log2, math.log2], _of_one(lambda x: ops.log(x) / math.log(2))),
-    **dict.fromkeys([np.log10, math.log10], _of_one(lambda x: ops.log(x) / math.log(10))),
+    **dict.fromkeys([np.log2, math.log2], lambda builder, x, /: _log(builder, x, 2)),
+    **dict.fromkeys([np.log10, math.log10], lambda builder, x, /: _log(builder, x, 10)),
     **dict.fromkeys(
         [np.isinf, math.isinf], _of_one(lambda x: ops.equal(ops.absolute(x), x.filled(math.inf)))
     ),
-    **dict.fromkeys([pow, np.power], lambda builder, a, b, /: binary(builder, ast.Pow, a, b)),
+    **dict.fromkeys([pow, np.power], _operator(ast.Pow)),
+    **dict.fromkeys([np.copysign, math.copysign], _of_two(formulas.copysign)),
+    np.mod: _operator(ast.Mod),
+    math.log: _log,
     math.pow: _of_two(ops.power),
-    math.erf: _of_one(lambda x: 2 * ops.normal_cdf(x * math.sqrt(2)) - 1),
+    math.erf: _of_one(formulas.erf),
     math.isnan: METHODS["isnan"],
     math.isfinite: METHODS["isfinite"],
     math.floor: _rounding(ops.floor, to_integer=True),
@@ -249,6 +266,7 @@ MATHEMATICAL: dict[Any, Function] = {
 
 FUNCTIONS: dict[Any, Function] = {
     **MATHEMATICAL,
+    **{number: _converting(number) for number in (np.float32, np.float64, np.int32, np.int64)},
     range: sequences.make_range,
     reversed: sequences.make_reversed,
     enumerate: sequences.make_enumerate,

@@ -6,7 +6,7 @@ from workbench.ir import Node, Type
 from workbench.ir.shapes import broadcast
 from workbench.kernels._language.arithmetic import as_dtype, as_node, common_dtype
 from workbench.kernels._language.builder import Builder
-from workbench.kernels._language.values import Unusable, Value, describe, is_number, leaves
+from workbench.kernels._language.values import Listed, Unusable, Value, describe, is_number, leaves
 from workbench.kernels._program.statements import variable
 
 ANYTHING = Unusable("has no value here")
@@ -36,7 +36,8 @@ def either(builder: Builder, a: Value, b: Value, name: str) -> Value:
         if isinstance(side, Unusable):
             return side
     if isinstance(a, tuple) and isinstance(b, tuple) and len(a) == len(b):
-        parts = tuple(either(builder, *pair, name) for pair in zip(a, b, strict=True))
+        sequence = Listed if Listed in (type(a), type(b)) else tuple
+        parts = sequence(either(builder, *pair, name) for pair in zip(a, b, strict=True))
         return next((part for part in parts if isinstance(part, Unusable)), parts)
     if _is_numeric(a) and _is_numeric(b):
         shapes = {as_node(builder, side).shape for side in (a, b) if not is_number(side)}

@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from types import FunctionType
 from typing import Any
@@ -84,17 +84,16 @@ class Body(Flow):
             raise InvalidValueError(f"{function.__name__} calls itself; write it as a loop")
         try:
             source, line = Source(function), self.builder.line
-            given = inspect.signature(function).bind(*arguments, **options)
+            given = inspect.signature(function, follow_wrapped=False).bind(*arguments, **options)
         except (TypeError, KernelError) as error:
             raise InvalidTypeError(f"cannot call {function.__name__}: {error}") from None
         passed = set(given.arguments)
         given.apply_defaults()
-        names = {
-            name: as_declared(
-                v if name in passed else self.constant(v, name), source.annotation(name), name
-            )
-            for name, v in given.arguments.items()
-        }
+        names = {}
+        for name, value in given.arguments.items():
+            if name not in passed:
+                value = self._capture((source, name), partial(given.arguments.get, name), name)
+            names[name] = as_declared(value, source.annotation(name), name)
         result = Body(self.builder, source, names, self._callers).run()
         self.builder.line = line
         return result
@@ -221,7 +220,10 @@ class Body(Flow):
             return
         name, whole, key = self._place(target)
         if symbol in (ast.Add, ast.Sub):
+            earlier = len(builder.written)
             change = unary(builder, ast.USub if symbol is ast.Sub else ast.UAdd, self.value(node))
+            if isinstance(whole, Region) and whole.array in builder.written[earlier:]:
+                raise InvalidValueError(f"both sides write to {name}; give the right its own line")
             self._write(name, whole, key, change, adds=True)
         else:
             old = indexing.as_element(builder, indexing.select(builder, whole, key, name))
@@ -241,17 +243,27 @@ class Body(Flow):
         is_short = isinstance(count, int) and count <= min(
             _LONGEST_UNROLLED, _MOST_UNROLLED // builder.unrolled
         )
-        if (
-            isinstance(count, int)
-            and (is_short or isinstance(sequence, tuple))
-            and not any(_jumps(node.body))
-        ):
-            outer, builder.unrolled = builder.unrolled, builder.unrolled * max(count, 1)
-            for index in range(count):
-                iterate(index)
-            builder.unrolled = outer
-        else:
+        is_wanted = (is_short or isinstance(sequence, tuple)) and not any(_jumps(node.body))
+        if not (is_wanted and isinstance(count, int) and self._unroll(node, count, iterate)):
             self._repeat(node, count, iterate, getattr(node.target, "id", "index"))
+
+    def _unroll(self, node: ast.For, count: int, iterate: Callable[[int], None]) -> bool:
+        """Whether that worked. What is wrong for one index may lie in a branch that it skips."""
+        builder = self.builder
+        names, outer, depth = dict(self.names), builder.unrolled, self._loop_depth
+        builder.unrolled *= max(count, 1)
+        try:
+            with builder.attempt():
+                for index in range(count):
+                    iterate(index)
+        except KernelError:
+            if not any(isinstance(part, ast.If | ast.IfExp) for part in ast.walk(node)):
+                raise
+            self.names, self._loop_depth = names, depth
+            return False
+        finally:
+            builder.unrolled = outer
+        return True
 
     def _while(self, node: ast.While) -> None:
         self._note_jump("while")

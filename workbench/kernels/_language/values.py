@@ -33,6 +33,10 @@ class Region:
         return self.shape[len(self.indices) :]
 
 
+class Listed(tuple[Value, ...]):
+    """A list. It is a tuple in all but that NumPy would index by it differently."""
+
+
 @dataclass(frozen=True)
 class Items:
     """Something to loop over."""

@@ -110,8 +110,11 @@ def _minor(a: Node, rows: list[int], columns: list[int]) -> Node:
     return reduce(operator.add, [-term if at % 2 else term for at, term in enumerate(terms)])
 
 
-def _eliminate(a: Node) -> tuple[Node, Node]:
-    """The determinant and the inverse, by Gauss and Jordan with the largest pivots."""
+def _eliminate(a: Node, *, for_zero: Node | None = None) -> tuple[Node, Node]:
+    """The determinant and the inverse, by Gauss and Jordan with the largest pivots.
+
+    `for_zero` stands in for a pivot that vanishes.
+    """
     order = a.shape[0]
     one, zero = (constant(value, Type((), a.dtype)) for value in (1, 0))
     rows = [
@@ -129,6 +132,7 @@ def _eliminate(a: Node) -> tuple[Node, Node]:
                 choose(rows[step], rows[other]),
             )
         pivot = _at(rows[step], step)
+        pivot = ops.where(ops.is_zero(pivot), for_zero, pivot) if for_zero else pivot
         determinant = ops.zero_where(ops.is_zero(determinant), determinant * pivot)
         leading = rows[step] / _at(pivot, (), width)
         rows = [row - _at(row, step, width) * leading for row in rows]
@@ -148,7 +152,10 @@ def _transposed(a: Node) -> Node:
 def _cofactors(a: Node) -> Node:
     order = a.shape[0]
     if order > _LARGEST_BY_COFACTORS:
-        determinant, inverse = _eliminate(a)
+        # Cofactors are continuous, so a singular matrix has those of one a rounding error away.
+        limits = np.finfo(a.dtype)
+        rounding = _norm(a, a) * float(limits.eps) + float(limits.tiny)
+        determinant, inverse = _eliminate(a, for_zero=rounding)
         return _at(determinant, (), a.shape) * _transposed(inverse)
     others = [[at for at in range(order) if at != left_out] for left_out in range(order)]
     minors = {(i, j): _minor(a, others[i], others[j]) for i, j in np.ndindex(a.shape)}
@@ -172,8 +179,8 @@ def _sign(a: Node) -> Node:
 def _arctan2(y: Node, x: Node) -> Node:
     rise, run = _absolute(y), _absolute(x)
     angle = ops.arctan(ops.where(ops.equal(rise, run), _sign(rise), rise / run))
-    angle = ops.where(x < 0, math.pi - angle, angle)
-    return ops.where(y < 0, -angle, angle)
+    angle = ops.where(small.is_negative(x), math.pi - angle, angle)
+    return ops.where(small.is_negative(y), -angle, angle)
 
 
 def _power(base: Node, exponent: Node) -> Node | None:
