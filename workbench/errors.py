@@ -188,7 +188,7 @@ class GradientError(WorkbenchError, RuntimeError):
     """
 
 
-class KernelError(WorkbenchError):
+class KernelError(WorkbenchError, RuntimeError):
     """A kernel cannot be compiled or differentiated. The message shows the line at fault.
 
     Examples
