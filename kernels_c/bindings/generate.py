@@ -16,6 +16,7 @@ HEADERS = [
         "values",
         "csv",
         "stats",
+        "summaries",
         "tensor",
         "graph",
         "host",

@@ -190,25 +190,40 @@ static wb_status check_options(const wb_csv_options *options, wb_call *call) {
     return WB_OK;
 }
 
+static wb_status find_chunks(reader *state, wb_call *call) {
+    const wb_csv_options *options = state->options;
+    *state->outcome = (wb_csv_outcome){.offset = -1, .column = -1};
+    WB_TRY(check_options(options, call));
+    state->threads = wb_pool_size();
+    WB_TAKE_ZEROED(state->windows, &state->memory, state->threads, call);
+    WB_TAKE_ZEROED(state->flaws, &state->memory, state->threads, call);
+    WB_TAKE_ZEROED(state->chunks, &state->memory, wb_chunk_count(options), call);
+    WB_TRY(wb_chunks_find(options, state->windows, state->chunks, state->flaws, call));
+    return report_first_flaw(state, call);
+}
+
+wb_status wb_csv_cut(const wb_csv_options *options, int64_t *ends, wb_csv_outcome *outcome,
+                     wb_call *call) {
+    WB_SCOPED(release_reader) reader state = {.options = options, .outcome = outcome};
+    WB_TRY(find_chunks(&state, call));
+    for (int64_t index = 0; index < wb_chunk_count(options); index++) {
+        ends[index] = state.chunks[index].end;
+    }
+    return WB_OK;
+}
+
 wb_status wb_csv_read(const wb_csv_options *options, wb_column *const *out, wb_csv_report *reports,
                       wb_csv_outcome *outcome, wb_call *call) {
-    *outcome = (wb_csv_outcome){.offset = -1, .column = -1};
-    WB_TRY(check_options(options, call));
     WB_SCOPED(release_reader)
     reader state = {
         .options = options,
-        .threads = wb_pool_size(),
         .flawed_chunk = INT64_MAX,
         .out = out,
         .reports = reports,
         .outcome = outcome,
     };
+    WB_TRY(find_chunks(&state, call));
     int64_t count = wb_chunk_count(options);
-    WB_TAKE_ZEROED(state.windows, &state.memory, state.threads, call);
-    WB_TAKE_ZEROED(state.flaws, &state.memory, state.threads, call);
-    WB_TAKE_ZEROED(state.chunks, &state.memory, count, call);
-    WB_TRY(wb_chunks_find(options, state.windows, state.chunks, state.flaws, call));
-    WB_TRY(report_first_flaw(&state, call));
 
     /* Too few bytes for this many fields means that some row is short. Find it before allocating
      * columns that could be far larger than the input. */

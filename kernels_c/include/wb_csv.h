@@ -78,6 +78,11 @@ typedef struct wb_csv_outcome {
 wb_status wb_csv_read(const wb_csv_options *options, wb_column *const *out, wb_csv_report *reports,
                       wb_csv_outcome *outcome, wb_call *call);
 
+/* Cuts the rows into one stretch for each `chunk_bytes` or part of that, some of which may be
+ * empty, and gives where each ends. Only the place, the delimiter and the column count matter. */
+wb_status wb_csv_cut(const wb_csv_options *options, int64_t *ends, wb_csv_outcome *outcome,
+                     wb_call *call);
+
 /* The order of a date that is three short numbers. */
 typedef enum wb_date_order {
     WB_ISO_DATES, /* No such dates, and no month names. */

@@ -90,5 +90,9 @@ wb_status wb_isa_select(wb_isa isa, wb_call *call);
  * the process's CPU affinity and its CPU quota. */
 int wb_pool_size(void);
 
+/* While set, the calls of this thread run on it alone. For threads that someone else has already
+ * given a core each. Gives the setting before. */
+bool wb_pool_confine(bool is_confined);
+
 /* Overrides the pool's size. No other call may be running. */
 wb_status wb_pool_resize(int threads, wb_call *call);

@@ -42,7 +42,18 @@ static struct {
     .left = PTHREAD_COND_INITIALIZER,
 };
 
+static _Thread_local bool confined;
+
+bool wb_pool_confine(bool is_confined) {
+    bool was_confined = confined;
+    confined = is_confined;
+    return was_confined;
+}
+
 int wb_pool_size(void) {
+    if (confined) {
+        return 1;
+    }
     if (pool.size == 0) {
         int processors = wb_processor_count();
         pool.size = processors < WB_MAX_THREADS ? processors : WB_MAX_THREADS;

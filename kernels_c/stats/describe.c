@@ -1,8 +1,7 @@
-#include "frame/tally.h"
 #include "runtime/accuracy.h"
 #include "runtime/pool.h"
+#include "stats/distribution.h"
 #include "stats/moments.h"
-#include "wb_stats.h"
 
 /* The finite part of a tally. Values are measured from `origin`, which is zero except for integers
  * so large that floats could not tell them apart. */
@@ -57,12 +56,23 @@ static int64_t load(const distribution *values, int64_t start, double scale, dou
     return count;
 }
 
+static int64_t origin_of(wb_storage storage, uint64_t lowest, uint64_t highest) {
+    const int64_t exact = (int64_t)1 << 53;
+    int64_t low = wb_key_to_integer(lowest);
+    int64_t high = wb_key_to_integer(highest);
+    return storage == WB_FLOAT ? 0 : low > exact ? low : high < -exact ? high : 0;
+}
+
 /* The corrected two-pass method (Chan, Golub and LeVeque, 1983): powers are summed around the
- * rounded mean, then moved to the exact one. Skew and kurtosis are the G1 and G2 of Joanes and
- * Gill (1998). */
-static void fill_moments(const distribution *values, wb_summary *out) {
+ * rounded mean, then moved to the exact one. */
+void wb_outline_measure(wb_storage storage, const uint64_t *keys, const int64_t *counts,
+                        int64_t size, wb_outline *out) {
+    int64_t origin = origin_of(storage, out->lowest, out->highest);
+    const distribution *values =
+        &(distribution){storage, keys, counts, size, out->count - out->infinite, origin};
+    distribution ends = {storage, (uint64_t[]){out->lowest, out->highest}, .origin = origin};
     double n = (double)values->rows;
-    double scale = wb_unit_scale(value_at(values, 0), value_at(values, values->size - 1));
+    double scale = wb_unit_scale(value_at(&ends, 0), value_at(&ends, 1));
     const wb_moment_loops *loops = WB_DISPATCH(wb_moments);
     double block[WB_MOMENT_BLOCK];
     double weights[WB_MOMENT_BLOCK];
@@ -70,7 +80,8 @@ static void fill_moments(const distribution *values, wb_summary *out) {
     for (int64_t start = 0; start < values->size; start += WB_MOMENT_BLOCK) {
         loops->add_values(block, weights, load(values, start, scale, block, weights), &total);
     }
-    double center = values->size == 1 ? value_at(values, 0) * scale : wb_sum_total(total) / n;
+    double center =
+        out->lowest == out->highest ? value_at(values, 0) * scale : wb_sum_total(total) / n;
     wb_sum powers[4] = {0};
     for (int64_t start = 0; start < values->size; start += WB_MOMENT_BLOCK) {
         int64_t count = load(values, start, scale, block, weights);
@@ -84,14 +95,35 @@ static void fill_moments(const distribution *values, wb_summary *out) {
     double m3 = cubes - shift * (3 * squares - 2 * shift * shift);
     double m4 = fourths - shift * (4 * cubes - shift * (6 * squares - 3 * shift * shift));
 
-    out->mean = (double)values->origin + center / scale;
-    out->std = n >= 2 ? sqrt(m2 * n / (n - 1)) / scale : NAN;
-    if (m2 > 0 && n >= 3) {
-        out->skew = sqrt(n * (n - 1)) / (n - 2) * m3 / (m2 * sqrt(m2));
+    out->spread = (wb_dispersion){origin, center / scale, shift / scale, sqrt(m2) / scale};
+    out->std = sqrt(m2 * n / (n - 1)) / scale;
+    out->third = m2 > 0 ? m3 / (m2 * sqrt(m2)) : 0;
+    out->fourth = m2 > 0 ? m4 / (m2 * m2) : 0;
+}
+
+/* Skew and kurtosis are the G1 and G2 of Joanes and Gill (1998). */
+void wb_outline_finish(const wb_outline *outline, wb_summary *out) {
+    double n = (double)(outline->count - outline->infinite);
+    wb_dispersion spread = outline->spread;
+    out->mean = (double)spread.origin + spread.center;
+    out->std = n >= 2 ? outline->std : NAN;
+    out->skew = out->kurtosis = NAN;
+    if (spread.deviation > 0 && n >= 3) {
+        out->skew = sqrt(n * (n - 1)) / (n - 2) * outline->third;
     }
-    if (m2 > 0 && n >= 4) {
-        out->kurtosis = (n - 1) / ((n - 2) * (n - 3)) * ((n + 1) * (m4 / (m2 * m2) - 3) + 6);
+    if (spread.deviation > 0 && n >= 4) {
+        out->kurtosis = (n - 1) / ((n - 2) * (n - 3)) * ((n + 1) * (outline->fourth - 3) + 6);
     }
+}
+
+static void fill_moments(const distribution *values, wb_summary *out) {
+    wb_outline outline = {
+        .count = values->rows,
+        .lowest = values->keys[0],
+        .highest = values->keys[values->size - 1],
+    };
+    wb_outline_measure(values->storage, values->keys, values->counts, values->size, &outline);
+    wb_outline_finish(&outline, out);
 }
 
 /* Walks inwards from one end, for as long as the values are outliers. */
@@ -148,7 +180,9 @@ static void fill_counts(const wb_column *column, const wb_tally *tally, wb_summa
             top = value;
         }
     }
-    out->count = column->length - column->missing;
+    for (int64_t value = 0; value < tally->size; value++) {
+        out->count += tally->counts[value];
+    }
     out->top_count = tally->counts[top];
     out->top_row = first_row_of(column, tally->keys[top]);
     uint64_t zero = column->storage == WB_FLOAT ? wb_key_from_float(0) : wb_key_from_integer(0);
@@ -170,15 +204,34 @@ static distribution finite_part(const wb_column *column, const wb_tally *tally, 
             values.size--;
         }
     } else {
-        const int64_t exact = (int64_t)1 << 53;
         out->lowest = wb_key_to_integer(values.keys[0]);
         out->highest = wb_key_to_integer(values.keys[values.size - 1]);
-        values.origin = out->lowest > exact     ? out->lowest
-                        : out->highest < -exact ? out->highest
-                                                : 0;
+        values.origin = origin_of(column->storage, values.keys[0], values.keys[values.size - 1]);
     }
     values.rows = out->count - out->infinite;
     return values;
+}
+
+void wb_tally_describe(const wb_column *column, const wb_tally *tally, wb_summary *out) {
+    *out = (wb_summary){.distinct = tally->size, .top_row = -1};
+    out->mean = out->std = out->skew = out->kurtosis = NAN;
+    out->min = out->q01 = out->q25 = out->median = out->q75 = out->q99 = out->max = NAN;
+    out->min_length = out->mean_length = out->max_length = NAN;
+    if (tally->size == 0) {
+        return;
+    }
+    fill_counts(column, tally, out);
+    if (column->storage == WB_TEXT) {
+        fill_lengths(column, tally, out);
+        return;
+    }
+    distribution values = finite_part(column, tally, out);
+    if (values.size > 0) {
+        fill_quantiles(&values, out);
+        fill_moments(&values, out);
+        count_tail(&values, 1, out);
+        count_tail(&values, -1, out);
+    }
 }
 
 typedef struct describe_job {
@@ -189,28 +242,10 @@ typedef struct describe_job {
 static wb_status describe_column(void *context, int64_t index, int worker, wb_call *call) {
     const describe_job *job = context;
     const wb_column *column = job->columns[index];
-    wb_summary *out = &job->out[index];
     WB_TALLY(tally);
     WB_TRY(wb_tally_column(column, false, &tally, call));
-    *out = (wb_summary){.missing = column->missing, .distinct = tally.size, .top_row = -1};
-    out->mean = out->std = out->skew = out->kurtosis = NAN;
-    out->min = out->q01 = out->q25 = out->median = out->q75 = out->q99 = out->max = NAN;
-    out->min_length = out->mean_length = out->max_length = NAN;
-    if (tally.size == 0) {
-        return WB_OK;
-    }
-    fill_counts(column, &tally, out);
-    if (column->storage == WB_TEXT) {
-        fill_lengths(column, &tally, out);
-        return WB_OK;
-    }
-    distribution values = finite_part(column, &tally, out);
-    if (values.size > 0) {
-        fill_quantiles(&values, out);
-        fill_moments(&values, out);
-        count_tail(&values, 1, out);
-        count_tail(&values, -1, out);
-    }
+    wb_tally_describe(column, &tally, &job->out[index]);
+    job->out[index].missing = column->missing;
     return WB_OK;
 }
 

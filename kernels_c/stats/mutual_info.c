@@ -1,8 +1,7 @@
 #include <math.h>
 
-#include "frame/tally.h"
 #include "runtime/pool.h"
-#include "wb_stats.h"
+#include "stats/distribution.h"
 
 /* Each row's bin, with the missing rows in bin `count - 1`. */
 typedef struct binning {
@@ -107,9 +106,13 @@ static wb_status tally_cells(const information_job *job, binning own, wb_tally *
     return wb_tally_column(&cells, false, out, call);
 }
 
-static wb_status score_cells(const information_job *job, const wb_tally *cells,
-                             wb_column margins[2], double *out, wb_call *call) {
-    int64_t width = margins[1].length;
+static wb_status score_cells(const wb_tally *cells, int64_t height, int64_t width, bool corrected,
+                             double *out, wb_call *call) {
+    WB_COLUMN(rows);
+    WB_COLUMN(columns);
+    WB_TRY(wb_column_start(WB_INT, height, &rows, call));
+    WB_TRY(wb_column_start(WB_INT, width, &columns, call));
+    const wb_column margins[2] = {rows, columns};
     int64_t *down = memset(margins[0].values->data, 0, (size_t)margins[0].values->size);
     int64_t *across = memset(margins[1].values->data, 0, (size_t)margins[1].values->size);
     double n = 0;
@@ -126,7 +129,7 @@ static wb_status score_cells(const information_job *job, const wb_tally *cells,
                                         (double)across[number % width], n);
     }
     double chance = 0;
-    if (job->corrected && n > 0) {
+    if (corrected && n > 0) {
         WB_TRY(expected_information(margins, n, &chance, call));
     }
     /* For an identifier the two are equal but for rounding. */
@@ -139,14 +142,23 @@ static wb_status score_column(void *context, int64_t index, int worker, wb_call 
     const information_job *job = context;
     WB_TALLY(values);
     WB_TALLY(cells);
-    WB_COLUMN(down);
-    WB_COLUMN(across);
     binning own;
     WB_TRY(bin_column(job->columns[index], job->bins, job->most_values, &values, &own, call));
     WB_TRY(tally_cells(job, own, &cells, call));
-    WB_TRY(wb_column_start(WB_INT, own.count, &down, call));
-    WB_TRY(wb_column_start(WB_INT, job->target_bins.count, &across, call));
-    return score_cells(job, &cells, (wb_column[]){down, across}, &job->out[index], call);
+    return score_cells(&cells, own.count, job->target_bins.count, job->corrected, &job->out[index],
+                       call);
+}
+
+wb_status wb_counts_information(wb_counts cells, int64_t height, int64_t width, bool corrected,
+                                double *out, wb_call *call) {
+    WB_TALLY(tally);
+    WB_TRY(wb_tally_of_counts(cells, &tally, call));
+    for (int64_t cell = 0; cell < tally.size; cell++) {
+        int64_t number = wb_key_to_integer(tally.keys[cell]);
+        WB_REQUIRE(width > 0 && number >= 0 && number / width < height, call,
+                   "a cell lies outside its contingency table");
+    }
+    return score_cells(&tally, height, width, corrected, out, call);
 }
 
 wb_status wb_stats_mutual_info(const wb_column *const *columns, int64_t count,

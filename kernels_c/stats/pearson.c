@@ -6,7 +6,7 @@
 #include "runtime/accuracy.h"
 #include "runtime/pool.h"
 #include "stats/products.h"
-#include "wb_stats.h"
+#include "wb_summaries.h"
 
 enum {
     GROUP_SIZE = 64, /* Variables whose blocks share the second-level cache. */
@@ -39,6 +39,7 @@ typedef struct matrix_job {
     double least_share;
     bool glance; /* Whether a variable whose first rows vary, and are finite, is judged by them. */
     double *out;
+    wb_comoments *pairs; /* If not NULL, it gets what each entry was made from. */
 } matrix_job;
 
 /* A group's block is its variables' values, then their squares, then masks. Mask 0 is all ones and
@@ -163,34 +164,49 @@ static wb_status sum_segment(void *context, int64_t index, int worker, wb_call *
     return WB_OK;
 }
 
-static double correlate(const tile_job *tile, const int64_t members[2]) {
+static double correlate(const tile_job *tile, const int64_t members[2], wb_comoments *pair) {
     double count = 0;
     double sums[2];
     double variations[2];
     bool settled = true;
+    bool varies = true;
+    *pair = (wb_comoments){0};
     for (int side = 0; side < 2; side++) {
         const group *own = &tile->sides[side];
         const group *other = &tile->sides[1 - side];
         int64_t member = members[side];
+        centering how = tile->matrix->centerings[own->first + member];
         const double *table =
             tile->sums + tile->table_starts[side] + other->mask_of[members[1 - side]];
         count = table[(2 * own->size + own->mask_of[member]) * other->mask_count];
-        if (count < 2 || tile->matrix->centerings[own->first + member].constant) {
+        if (count == 0) {
             return NAN;
         }
         double squares = table[(own->size + member) * other->mask_count];
         sums[side] = table[member * other->mask_count];
-        variations[side] = squares - sums[side] * sums[side] / count;
+        variations[side] = how.constant ? 0 : squares - sums[side] * sums[side] / count;
+        double deviation = sqrt(fmax(0, variations[side]) / count);
+        pair->spreads[side] = (wb_dispersion){
+            0, how.shift / how.scale, sums[side] / count / how.scale, deviation / how.scale};
+        varies &= count > 1 && !how.constant;
         /* Squares can leave the safe range on a pair's own rows, or beyond a glance. */
-        settled &= variations[side] > tile->matrix->least_share * squares && squares > 0x1p-400 &&
-                   squares < 0x1p400;
+        settled &= how.constant || (variations[side] > tile->matrix->least_share * squares &&
+                                    squares > 0x1p-400 && squares < 0x1p400);
     }
-    if (!settled) {
+    pair->count = (int64_t)count;
+    if (!settled && (varies || tile->matrix->pairs)) {
         return UNSETTLED;
+    }
+    if (!varies) {
+        return NAN;
     }
     double cross = tile->sums[members[0] * tile->sides[1].size + members[1]];
     double r = (cross - sums[0] * sums[1] / count) / sqrt(variations[0] * variations[1]);
-    return fmin(1, fmax(-1, r));
+    return pair->correlation = fmin(1, fmax(-1, r));
+}
+
+static int64_t entry_of(int64_t row, int64_t column) {
+    return row * (row + 1) / 2 + column;
 }
 
 static wb_status compute_tile(void *context, int64_t index, int worker, wb_call *call) {
@@ -226,9 +242,10 @@ static wb_status compute_tile(void *context, int64_t index, int worker, wb_call 
         for (int64_t j = 0; j < (tile.diagonal ? i + 1 : across->size); j++) {
             int64_t row = down->first + i;
             int64_t column = across->first + j;
-            double r = row != column                   ? correlate(&tile, (int64_t[]){i, j})
-                       : job->centerings[row].constant ? NAN
-                                                       : 1;
+            wb_comoments unused;
+            double r = correlate(&tile, (int64_t[]){i, j},
+                                 job->pairs ? &job->pairs[entry_of(row, column)] : &unused);
+            r = row != column ? r : job->centerings[row].constant ? NAN : 1;
             job->out[row * size + column] = job->out[column * size + row] = r;
         }
     }
@@ -236,9 +253,9 @@ static wb_status compute_tile(void *context, int64_t index, int worker, wb_call 
 }
 
 static wb_status compute_matrix(const wb_variables *variables, double least_share, bool glance,
-                                double *out, wb_call *call) {
+                                double *out, wb_comoments *pairs, wb_call *call) {
     WB_SCRATCH(scratch);
-    matrix_job job = {variables, WB_DISPATCH(wb_products), NULL, least_share, glance, out};
+    matrix_job job = {variables, WB_DISPATCH(wb_products), NULL, least_share, glance, out, pairs};
     WB_TAKE(job.centerings, &scratch, variables->count, call);
     WB_TRY(wb_pool_run(variables->count, survey_variable, &job, call));
     int64_t groups = wb_pieces(variables->count, GROUP_SIZE);
@@ -270,10 +287,14 @@ static wb_status settle_row(void *context, int64_t row, int worker, wb_call *cal
     int64_t size = job->variables->count;
     for (int64_t column = 0; column < row; column++) {
         if (job->out[row * size + column] == UNSETTLED) {
-            pair both = {job->variables, {row, column}};
+            pair both = {job->variables, {column, row}};
             wb_variables complete = {2, job->variables->length, load_complete_rows, &both, false};
             double small[4];
-            WB_TRY(compute_matrix(&complete, 0, false, small, call));
+            wb_comoments pairs[3];
+            WB_TRY(compute_matrix(&complete, 0, false, small, pairs, call));
+            if (job->pairs) {
+                job->pairs[entry_of(row, column)] = pairs[entry_of(1, 0)];
+            }
             double r = small[1] == UNSETTLED ? NAN : small[1];
             job->out[row * size + column] = job->out[column * size + row] = r;
         }
@@ -281,18 +302,23 @@ static wb_status settle_row(void *context, int64_t row, int worker, wb_call *cal
     return WB_OK;
 }
 
-wb_status wb_pearson_matrix(const wb_variables *variables, double *out, wb_call *call) {
+static wb_status settled_matrix(const wb_variables *variables, double *out, wb_comoments *pairs,
+                                wb_call *call) {
     /* A glance saves a pass over memory. What it overlooks leaves pairs unsettled. */
-    bool glance = variables->complete && variables->length > GLANCE_ROWS;
-    WB_TRY(compute_matrix(variables, LEAST_VARIANCE_SHARE, glance, out, call));
+    bool glance = !pairs && variables->complete && variables->length > GLANCE_ROWS;
+    WB_TRY(compute_matrix(variables, LEAST_VARIANCE_SHARE, glance, out, pairs, call));
     for (int64_t at = 0; glance && at < variables->count * variables->count; at++) {
         if (out[at] == UNSETTLED) {
             glance = false;
-            WB_TRY(compute_matrix(variables, LEAST_VARIANCE_SHARE, glance, out, call));
+            WB_TRY(compute_matrix(variables, LEAST_VARIANCE_SHARE, glance, out, pairs, call));
         }
     }
-    matrix_job job = {.variables = variables, .out = out};
+    matrix_job job = {.variables = variables, .out = out, .pairs = pairs};
     return wb_pool_run(variables->count, settle_row, &job, call);
+}
+
+wb_status wb_pearson_matrix(const wb_variables *variables, double *out, wb_call *call) {
+    return settled_matrix(variables, out, NULL, call);
 }
 
 wb_status wb_correlation_check(const wb_column *const *columns, int64_t count, wb_call *call) {
@@ -323,4 +349,14 @@ wb_status wb_stats_pearson(const wb_column *const *columns, int64_t count, doubl
     wb_variables variables = {count, count ? columns[0]->length : 0, load_column, columns,
                               wb_columns_are_complete(columns, count)};
     return wb_pearson_matrix(&variables, out, call);
+}
+
+wb_status wb_comoments_take(const wb_column *const *columns, int64_t count, wb_comoments *out,
+                            wb_call *call) {
+    WB_TRY(wb_correlation_check(columns, count, call));
+    WB_SCRATCH(scratch);
+    double *matrix;
+    WB_TAKE(matrix, &scratch, count * count, call);
+    wb_variables variables = {count, count ? columns[0]->length : 0, load_column, columns, false};
+    return settled_matrix(&variables, matrix, out, call);
 }

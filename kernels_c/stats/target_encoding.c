@@ -4,6 +4,7 @@
 #include "frame/codes.h"
 #include "runtime/pool.h"
 #include "wb_learning.h"
+#include "wb_summaries.h"
 
 typedef struct category {
     double count;
@@ -27,9 +28,8 @@ static inline int64_t category_of(const encoding_job *job, int64_t row) {
     return wb_column_has(job->codes, row) ? codes[row] : job->category_count;
 }
 
-/* Summarises each category, and returns the summary of them all, from the rows outside `fold`. */
-static category summarize(const encoding_job *job, int64_t fold, category *categories) {
-    category all = {0};
+/* Summarises each category from the rows outside `fold`. */
+static void summarize(const encoding_job *job, int64_t fold, category *categories) {
     for (int64_t row = 0; row < job->codes->length; row++) {
         double used = !job->folds || job->folds[row] != fold;
         category *own = &categories[category_of(job, row)];
@@ -37,22 +37,14 @@ static category summarize(const encoding_job *job, int64_t fold, category *categ
         own->mean += used * job->target[row];
     }
     for (category *own = categories; own <= categories + job->category_count; own++) {
-        all.count += own->count;
-        all.mean += own->mean;
         own->mean /= fmax(own->count, 1);
     }
-    all.mean /= all.count;
     for (int64_t row = 0; job->smoothing < 0 && row < job->codes->length; row++) {
         double used = !job->folds || job->folds[row] != fold;
         category *own = &categories[category_of(job, row)];
         double deviation = used * (job->target[row] - own->mean);
         own->variation += deviation * deviation;
     }
-    for (category *own = categories; own <= categories + job->category_count; own++) {
-        double deviation = own->mean - all.mean;
-        all.variation += own->variation + own->count * deviation * deviation;
-    }
-    return all;
 }
 
 static double blend(category own, category all, double smoothing) {
@@ -65,6 +57,43 @@ static double blend(category own, category all, double smoothing) {
     return all.mean + (own.mean - all.mean) * (own.count / (own.count + smoothing));
 }
 
+/* The last of the categories is that of the missing rows. */
+static wb_status blend_all(const category *categories, int64_t count, double smoothing,
+                           double *encodings, wb_call *call) {
+    category all = {0};
+    for (const category *own = categories; own < categories + count; own++) {
+        all.count += own->count;
+        all.mean += own->count * own->mean;
+    }
+    WB_REQUIRE(all.count > 0, call, "a fold leaves no rows to learn the encoding from");
+    all.mean /= all.count;
+    for (const category *own = categories; own < categories + count; own++) {
+        double deviation = own->mean - all.mean;
+        all.variation += own->variation + own->count * deviation * deviation;
+    }
+    for (int64_t code = 0; code < count; code++) {
+        encodings[code] = blend(categories[code], all, smoothing);
+    }
+    encodings[count] = all.mean;
+    return WB_OK;
+}
+
+wb_status wb_bins_encode(const wb_bin *bins, int64_t count, double smoothing, double *encodings,
+                         wb_call *call) {
+    WB_SCRATCH(scratch);
+    category *categories;
+    WB_TAKE_ZEROED(categories, &scratch, count, call);
+    for (int64_t code = 0; code < count; code++) {
+        double rows = (double)bins[code].target_rows;
+        double deviation = rows > 1 ? bins[code].target_std : 0;
+        if (rows > 0) {
+            categories[code] =
+                (category){rows, bins[code].target_mean, (rows - 1) * deviation * deviation};
+        }
+    }
+    return blend_all(categories, count, smoothing, encodings, call);
+}
+
 /* Fold `fold_count` holds no rows, so its task learns the encodings of all of them. */
 static wb_status encode_fold(void *context, int64_t fold, int worker, wb_call *call) {
     const encoding_job *job = context;
@@ -75,12 +104,8 @@ static wb_status encode_fold(void *context, int64_t fold, int worker, wb_call *c
     if (fold < job->fold_count) {
         WB_TAKE(encodings, &scratch, job->category_count + 2, call);
     }
-    category all = summarize(job, fold, categories);
-    WB_REQUIRE(all.count > 0, call, "a fold leaves no rows to learn the encoding from");
-    for (int64_t code = 0; code <= job->category_count; code++) {
-        encodings[code] = blend(categories[code], all, job->smoothing);
-    }
-    encodings[job->category_count + 1] = all.mean;
+    summarize(job, fold, categories);
+    WB_TRY(blend_all(categories, job->category_count + 1, job->smoothing, encodings, call));
     for (int64_t row = 0; fold < job->fold_count && row < job->codes->length; row++) {
         if (job->folds[row] == fold) {
             job->out[row] = encodings[category_of(job, row)];
