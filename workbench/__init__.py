@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from workbench.frames import Column, Frame, concat, read
     from workbench.plots import plot
     from workbench.profiling import Comparison, Finding, Profile, compare, profile
+    from workbench.scanning import Scan, scan
     from workbench.storing import load, load_tensors, save, save_tensors
     from workbench.tensors import (
         Generator,
@@ -82,6 +83,7 @@ __all__ = [
     "Profile",
     "Run",
     "Runs",
+    "Scan",
     "SplitAdvice",
     "TableModel",
     "Tensor",
@@ -126,6 +128,7 @@ __all__ = [
     "read",
     "save",
     "save_tensors",
+    "scan",
     "schedules",
     "split",
     "stack",
@@ -144,6 +147,7 @@ _HOMES = {
     "frames": ("Column", "Frame", "concat", "read"),
     "plots": ("plot",),
     "profiling": ("Comparison", "Finding", "Profile", "compare", "profile"),
+    "scanning": ("Scan", "scan"),
     "storing": ("load", "load_tensors", "save", "save_tensors"),
     "tensors": (
         *("Generator", "Tensor", "arange", "concatenate", "eye", "from_dlpack", "full"),

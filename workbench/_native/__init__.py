@@ -6,7 +6,7 @@ import pkgutil
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 from workbench._native import runtime
-from workbench._native._calls import Handle, call, ffi, interrupter, lib, watching
+from workbench._native._calls import Handle, call, ffi, interrupter, lib, report, watching
 from workbench._native._lapack import install_lapack
 from workbench._native._memory import address, as_numpy, borrow, pointer
 from workbench._native._progress import showing_progress
@@ -22,6 +22,7 @@ __all__ = [
     "interrupter",
     "lib",
     "pointer",
+    "report",
     "runtime",
     "showing_progress",
     "watching",

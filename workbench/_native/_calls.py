@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from workbench import errors
 from workbench._native._core import ffi, lib
 
-__all__ = ["Handle", "call", "ffi", "interrupter", "is_watched", "lib", "watching"]
+__all__ = ["Handle", "call", "ffi", "interrupter", "is_watched", "lib", "report", "watching"]
 
 Handle: TypeAlias = Any
 """A cffi pointer to a C structure."""
@@ -74,6 +74,16 @@ def interrupter() -> Callable[[BaseException], None]:
     """A function by which any thread can make this one's current or next call raise an error."""
     own = vars(_state)
     return lambda error: own.update(interruption=error)
+
+
+def report(done: int, total: int) -> None:
+    """As a long call would: tell this thread's watcher, and raise if it has been interrupted.
+
+    A `total` of zero says nothing about progress.
+    """
+    if _poll(done, total) and (interruption := _state.interruption):
+        _state.interruption = None
+        raise interruption
 
 
 def is_watched() -> bool:

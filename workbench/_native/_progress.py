@@ -31,6 +31,8 @@ def showing_progress(description: str) -> Iterator[None]:
 
         def update(done: int, total: int) -> None:
             nonlocal bar
+            if total == 0:
+                return
             if bar is None and time.monotonic() - start >= DELAY_SECONDS:
                 from tqdm.auto import tqdm
 

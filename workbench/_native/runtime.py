@@ -1,6 +1,8 @@
 """Which instruction set and how many threads the C core uses."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from workbench._arguments import one_of, whole_number
 from workbench._native._calls import call, lib
@@ -25,6 +27,16 @@ def instruction_set() -> str:
 def threads() -> int:
     """The threads that share a large call."""
     return int(lib.wb_pool_size())
+
+
+@contextmanager
+def confined() -> Iterator[None]:
+    """Meanwhile, this thread's calls use no others."""
+    was_confined = lib.wb_pool_confine(True)
+    try:
+        yield
+    finally:
+        lib.wb_pool_confine(was_confined)
 
 
 def installed_memory() -> int:

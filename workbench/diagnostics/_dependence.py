@@ -12,7 +12,7 @@ from workbench.diagnostics._scored import Scored
 from workbench.errors import InvalidValueError
 from workbench.frames import Column, Frame, as_column, concat, factorize, locate, sequence, take
 from workbench.frames._column import about
-from workbench.stats._describe import top_values
+from workbench.stats._summary import top_values
 
 # The grid stops short of the wildest values, which would stretch its axis.
 _TRIMMED = 0.01

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from workbench.diagnostics._bins import bin_by
 from workbench.frames import Column, Frame, as_column, factorize, locate
 from workbench.frames._preview import cells
-from workbench.stats._describe import top_values
+from workbench.stats._summary import top_values
 
 _MOST_CATEGORIES = 100
 # Finer towards the ends, where models are often weakest.

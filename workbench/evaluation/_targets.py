@@ -8,7 +8,7 @@ from workbench._arguments import one_of
 from workbench._wording import counted, quote
 from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.frames import Column, as_column, as_tensor, factorize, locate, take
-from workbench.stats._describe import Summary, summarize
+from workbench.stats._summary import Summary, summarize
 from workbench.stats._tasks import infer_task
 from workbench.storing import storable
 from workbench.tensors import Tensor

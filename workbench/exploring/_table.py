@@ -8,8 +8,8 @@ from workbench.frames import Column, Frame, take
 from workbench.frames._grouping import order
 from workbench.profiling import Profile
 from workbench.stats._crossfilter import Binned
-from workbench.stats._describe import summarize
-from workbench.stats._histogram import Outcome, as_outcome
+from workbench.stats._outcomes import Outcome, as_outcome
+from workbench.stats._summary import summarize
 
 # Enough columns to keep the threads busy, and few enough that cancelling loses little.
 _BATCH = 8

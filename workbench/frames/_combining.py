@@ -21,7 +21,8 @@ def gaps(kind: DataType, length: int) -> Operand:
     return gather(scalar(None, beside=kind), span(0, length, 0))
 
 
-def _common_type(kinds: Sequence[DataType]) -> DataType:
+def common_type(kinds: Sequence[DataType]) -> DataType:
+    """The narrowest that holds them all."""
     names = {kind.name for kind in kinds}
     if all(kind.is_numeric for kind in kinds) and len(names) > 1:
         return FLOAT if "float" in names else INT
@@ -35,18 +36,21 @@ def _common_type(kinds: Sequence[DataType]) -> DataType:
     return replace(first, unit=unit, origin=first.origin if is_shared else None)
 
 
+def as_type(operand: Operand, kind: DataType) -> Operand:
+    """The same values in a type as wide. An integer that a float would round is an error."""
+    if operand.is_blank:
+        return gaps(kind, operand.handle.length)
+    if common_type([operand.type, kind]).name != kind.name:
+        raise InvalidTypeError(f"it is {operand.type.name} here, and {kind.name} elsewhere")
+    if operand.type.name != kind.name:
+        return run(lib.wb_column_convert, operand.handle, STORAGES[kind.name], False)
+    return Operand(in_unit(operand, kind.unit), kind)
+
+
 def unify(operands: Sequence[Operand]) -> list[Operand]:
-    """The same values in one type. An integer that a float would round is an error."""
-    kind = _common_type([o.type for o in operands if not o.is_blank] or [operands[0].type])
-
-    def conform(operand: Operand) -> Operand:
-        if operand.is_blank:
-            return gaps(kind, operand.handle.length)
-        if operand.type.name != kind.name:
-            return run(lib.wb_column_convert, operand.handle, STORAGES[kind.name], False)
-        return Operand(in_unit(operand, kind.unit), kind)
-
-    return list(map(conform, operands))
+    """The same values in one type."""
+    kind = common_type([o.type for o in operands if not o.is_blank] or [operands[0].type])
+    return [as_type(operand, kind) for operand in operands]
 
 
 def concatenate(operands: Sequence[Operand]) -> Operand:

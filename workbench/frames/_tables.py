@@ -57,12 +57,22 @@ def _from_rows(rows: Any) -> Contents:
     return gather(enumerate(zip(*rows, strict=True)), copy=False)
 
 
+def needs_memory() -> InvalidTypeError:
+    """The error for a scan or a Dask DataFrame, where neither will do."""
+    return InvalidTypeError(
+        "this needs a table in memory, not one in pieces; take wb.scan(...).sample(rows), or "
+        ".collect() if it fits"
+    )
+
+
 def take_apart(table: Any, *, copy: bool) -> Contents:
     """The columns of a table in memory. With `copy`, later edits to it cannot reach them."""
     if isinstance(table, pd.DataFrame):
         return _from_pandas(table, copy)
     if isinstance(table, Mapping):
         return gather(table.items(), copy=copy)
+    if any(hasattr(type(table), name) for name in ("pieces", "npartitions")):
+        raise needs_memory()
     is_flat = len(getattr(table, "shape", ())) == 1
     if hasattr(table, "__arrow_c_stream__") and not is_flat:
         arrow = table if isinstance(table, pa.Table) else pa.table(table)

@@ -8,7 +8,8 @@ from workbench._wording import counted, figure, percent
 from workbench.plots._geometry import Scale, Scene, line
 from workbench.profiling import Profile
 from workbench.profiling._profile import ColumnProfile
-from workbench.stats._histogram import Bin, Outcome
+from workbench.stats._histogram import Bin
+from workbench.stats._outcomes import Outcome
 
 _LABEL_WIDTH = 80
 
@@ -25,7 +26,8 @@ def facts_of(column: ColumnProfile) -> list[tuple[str, str]]:
         summary.missing
         and f"{summary.missing:,} ({percent(summary.missing / (summary.missing + summary.count))})"
     )
-    facts = [("Distinct", f"{summary.distinct:,}"), ("Missing", share or "0")]
+    about = "≈" * bool(summary.rank_error)
+    facts = [("Distinct", f"{about}{summary.distinct:,}"), ("Missing", share or "0")]
     if summary.infinite:
         facts.append(("Infinite", f"{summary.infinite:,}"))
     if summary.count == summary.infinite or summary.distinct == 1:
@@ -50,7 +52,8 @@ def facts_of(column: ColumnProfile) -> list[tuple[str, str]]:
             "Median": summary.median,
             "Skew": summary.skew,
         }
-    return facts + [(label, figure(value)) for label, value in figures.items()]
+    marks = dict.fromkeys(("25%", "75%", "Median"), about)
+    return facts + [(name, marks.get(name, "") + figure(value)) for name, value in figures.items()]
 
 
 def column_sentence(column: ColumnProfile) -> str | None:

@@ -34,8 +34,15 @@ def heatmap_scene(matrix: pd.DataFrame, target: str | None, notes: Sequence[str]
     return {
         "names": names,
         "cells": [list(map(_cell, row)) for row in rows],
-        "note": " ".join(["Each pair uses all the rows on which both are present.", *notes]),
+        "note": " ".join(
+            ["Each pair uses all the rows on which both are present.", *_roughness(matrix), *notes]
+        ),
     }
+
+
+def _roughness(result: "pd.DataFrame | pd.Series[float]") -> list[str]:
+    names = result.attrs.get("approximate")
+    return [f"Approximate for {listing(names)}."] if names else []
 
 
 def omission(drawn: int, among: int, what: str, call: str) -> list[str]:
@@ -93,4 +100,4 @@ def scores_scene(ranking: "pd.Series[float] | None") -> Scene:
     note = "Mutual information in nats, less what chance alone would score."
     if len(ranking) > len(items):
         note += f" These are the first {len(items)} of {len(ranking):,} columns."
-    return {"items": items, "note": note}
+    return {"items": items, "note": " ".join([note, *_roughness(ranking)])}

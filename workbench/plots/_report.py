@@ -40,7 +40,7 @@ def _comparison_scene(comparison: Comparison, most: int) -> Scene:
     return {
         "title": repr(comparison).partition(":")[0],
         "findings": findings_scene(comparison.findings),
-        "notes": _omitted(len(names), most),
+        "notes": comparison._notes + _omitted(len(names), most),
         "columns": [overlay_scene(comparison, name) for name in names[:most]],
     }
 

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from workbench._arguments import proper_share, whole_number
-from workbench._wording import listing, quote
-from workbench.errors import InvalidValueError
+from workbench._wording import listing, quote, suggestion
+from workbench.errors import ColumnNotFoundError, InvalidValueError
 from workbench.frames import Column, Feature, Frame, as_column, factorize, locate
 from workbench.frames._column import about
-from workbench.preprocessing._category_treatments import Flags, Shares, tally
+from workbench.preprocessing._category_treatments import Flags, Shares
+from workbench.preprocessing._censuses import Census, take_census
 from workbench.preprocessing._encoder import Encoder
-from workbench.preprocessing._transformer import fitting, training_frame
+from workbench.preprocessing._transformer import fitting
 from workbench.storing import storable
 
 
@@ -42,9 +43,10 @@ class FrequencyEncoder(Encoder):
     @fitting
     def fit(self, X: Any, y: Any = None) -> "FrequencyEncoder":
         """Count the categories."""
-        frame = training_frame(X)
-        total = len(frame) if self.normalize else 1
-        self._shares = {name: Shares.fit(frame[name], total) for name in frame}
+        self._shares = {
+            name: Shares.fit(census.missing, census.counts, census.rows if self.normalize else 1)
+            for name, census in take_census(X).items()
+        }
         self._end_fit(X, {name: shares.categories for name, shares in self._shares.items()})
         return self
 
@@ -81,10 +83,11 @@ class OneHotEncoder(Encoder):
         self.min_frequency = min_frequency
         self.max_categories = max_categories
 
-    def _choose(self, counts: Frame, column: Column) -> Flags:
+    def _choose(self, census: Census) -> Flags:
+        counts = census.counts
         least = 1 if self.min_frequency is None else self.min_frequency
         if isinstance(least, float):
-            least = proper_share("min_frequency", least) * len(column)
+            least = proper_share("min_frequency", least) * census.rows
         else:
             whole_number("min_frequency", least)
         is_common = counts["count"] >= least
@@ -92,19 +95,18 @@ class OneHotEncoder(Encoder):
             most = whole_number("max_categories", self.max_categories)
             room = most - (len(counts) > most or is_common.sum() < len(counts))
             is_common &= counts["count"].rank(ties="first", descending=True) <= room
-        return Flags.fit(column, counts, is_common, "set max_categories or min_frequency")
+        return Flags.fit(census.missing, counts, is_common, "set max_categories or min_frequency")
 
     @fitting
     def fit(self, X: Any, y: Any = None) -> "OneHotEncoder":
         """Find the categories, and which are rare."""
-        frame = training_frame(X)
-        tallies = {name: tally(frame[name]) for name in frame}
+        censuses = take_census(X)
         self._flags = {}
-        for name, counts in tallies.items():
+        for name, census in censuses.items():
             with about(name):
-                self._flags[name] = self._choose(counts, frame[name])
+                self._flags[name] = self._choose(census)
         self.infrequent_categories_ = [flags.rare.to_numpy() for flags in self._flags.values()]
-        self._end_fit(X, {name: counts["value"] for name, counts in tallies.items()})
+        self._end_fit(X, {name: census.counts["value"] for name, census in censuses.items()})
         return self
 
     def _features(self, name: str, column: Column) -> list[Feature]:
@@ -146,15 +148,16 @@ class OrdinalEncoder(Encoder):
     @fitting
     def fit(self, X: Any, y: Any = None) -> "OrdinalEncoder":
         """Find the categories, or check those given."""
-        frame = training_frame(X)
-        found = {name: tally(frame[name])["value"] for name in frame}
+        found = {name: census.counts["value"] for name, census in take_census(X).items()}
         for name, values in (self.categories or {}).items():
             given = as_column(values, copy=True)
             if len(factorize(given)[0]) < len(given):
                 raise InvalidValueError(
                     f"the categories of {quote(name)} repeat, or one is missing"
                 )
-            seen = tally(frame[name])
+            if str(name) not in found:
+                raise ColumnNotFoundError(f"no column {quote(name)}; {suggestion(name, found)}")
+            seen = Frame({"value": found[str(name)]})
             if strays := seen.filter(~seen["value"].is_in(given))["value"].to_list():
                 raise InvalidValueError(f"the categories of {quote(name)} lack {listing(strays)}")
             found[str(name)] = given

@@ -25,14 +25,14 @@ class Flags:
     has_gaps: bool
 
     @classmethod
-    def fit(cls, column: Column, counts: Frame, is_common: Column, remedy: str) -> "Flags":
+    def fit(cls, missing: int, counts: Frame, is_common: Column, remedy: str) -> "Flags":
         """`counts` is the column's `tally`, and `remedy` says how to get fewer flags."""
         common, rare = (counts.filter(mask)["value"] for mask in (is_common, ~is_common))
         if len(common) > MAX_ONE_HOT_COLUMNS:
             raise InvalidValueError(
                 f"{len(common):,} categories would each need a column; {remedy}"
             )
-        return cls(common, rare, column.missing > 0)
+        return cls(common, rare, missing > 0)
 
     def features(self, column: Column) -> list[Feature]:
         """An unseen category sets no flag."""
@@ -58,10 +58,9 @@ class Shares:
     missing: float
 
     @classmethod
-    def fit(cls, column: Column, total: int) -> "Shares":
-        """The counts, divided by `total`."""
-        counts = tally(column)
-        return cls(counts["value"], counts["count"] / total, column.missing / total)
+    def fit(cls, missing: int, counts: Frame, total: int) -> "Shares":
+        """A column's `tally`, divided by `total`."""
+        return cls(counts["value"], counts["count"] / total, missing / total)
 
     def apply(self, column: Column) -> Column:
         """Each row's share, which is 0 for an unseen category."""

@@ -9,7 +9,7 @@ from workbench._arguments import one_of
 from workbench._wording import counted, listing, quote
 from workbench.errors import InvalidTypeError
 from workbench.frames import Column
-from workbench.stats._describe import Summary
+from workbench.stats._summary import Summary
 from workbench.storing import storable
 
 OUTPUTS = ("dense", "codes", "native")

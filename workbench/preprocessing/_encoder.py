@@ -1,13 +1,16 @@
 """What the encoders of categories share."""
 
+import copy
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.frames import Column, Feature
+from workbench.frames import Column, Feature, Frame
 from workbench.preprocessing._fitted_columns import conform
 from workbench.preprocessing._transformer import Transformer, as_matrix
+from workbench.scanning import is_in_pieces
+from workbench.scanning._mapping import map_rows
 
 
 class Encoder(Transformer):
@@ -28,9 +31,20 @@ class Encoder(Transformer):
         self._require_fit()
         return [values.to_numpy() for values in self._categories.values()]
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
-        """Encode new rows. Columns are found by name, or by position in an array."""
-        frame = self._find(X)
+    def transform(self, X: Any) -> Any:
+        """Encode new rows as an array. Columns are found by name, or by position in an array.
+
+        A scan gives a scan, and a Dask DataFrame another.
+        """
+        if is_in_pieces(X):
+            self._require_fit()
+            return map_rows(X, self._inputs, copy.copy(self)._as_frame)
+        return self._encode(self._find(X))
+
+    def _as_frame(self, frame: Frame) -> Frame:
+        return Frame(dict(zip(self.get_feature_names_out(), self._encode(frame).T, strict=True)))
+
+    def _encode(self, frame: Frame) -> NDArray[np.float64]:
         columns = conform(frame, {name: values._type for name, values in self._categories.items()})
         features = [feature for pair in columns.items() for feature in self._features(*pair)]
         return as_matrix(features, len(frame))

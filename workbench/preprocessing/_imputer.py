@@ -15,7 +15,7 @@ from workbench.frames._column import about
 from workbench.preprocessing._fitted_columns import conform, types_of
 from workbench.preprocessing._numbers import Figures, Numbers, NumberTransformer, training_table
 from workbench.preprocessing._transformer import fitting
-from workbench.stats._describe import top_values
+from workbench.stats._summary import top_values
 from workbench.storing import storable
 
 _STRATEGIES = ("mean", "median", "most_frequent", "constant")

@@ -12,7 +12,7 @@ from workbench._wording import counted, quote
 from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.frames import Column, as_column, deal, factorize
 from workbench.preprocessing._target_means import Folds, outcomes_of
-from workbench.stats._describe import summarize
+from workbench.stats._summary import Summary, summarize
 from workbench.stats._tasks import infer_task
 
 TARGET_TYPES = ("auto", "continuous", "binary", "multiclass")
@@ -28,9 +28,13 @@ class Outcomes(NamedTuple):
     @classmethod
     def read(cls, y: Any, rows: int, kind: str) -> "Outcomes":
         """`kind` is one of `TARGET_TYPES`."""
-        one_of("target_type", kind, TARGET_TYPES)
         target = _as_target(y, rows)
-        (summary,) = summarize([target])
+        return cls.of(target, summarize([target])[0], kind)
+
+    @classmethod
+    def of(cls, target: Column, summary: Summary, kind: str) -> "Outcomes":
+        """For a scan, `target` is only the distinct values, and `summary` is of every row."""
+        one_of("target_type", kind, TARGET_TYPES)
         if lacking := summary.missing + summary.infinite:
             raise InvalidValueError(f"y is missing or infinite on {counted(lacking, 'row')}")
         if kind == "continuous" or (kind == "auto" and infer_task(target, summary) == "regression"):

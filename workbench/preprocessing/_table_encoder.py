@@ -27,7 +27,7 @@ from workbench.preprocessing._treatments import (
     TargetEncoding,
     Treatment,
 )
-from workbench.stats._describe import Summary, summarize
+from workbench.stats._summary import Summary, summarize
 from workbench.storing import storable
 
 
@@ -217,7 +217,9 @@ class TableEncoder(Transformer):
                 return Dates.fit(column, summary, scaled=self.output != "native", clip=self.clip)
             case "one-hot":
                 counts = tally(column)
-                return Flags.fit(column, counts, counts["count"] > 0, 'treat it as "target"')
+                return Flags.fit(
+                    column.missing, counts, counts["count"] > 0, 'treat it as "target"'
+                )
             case "frequency":
                 return Frequency.fit(column)
             case "codes":

@@ -10,6 +10,8 @@ import sklearn.exceptions
 from sklearn.base import BaseEstimator
 
 from workbench.errors import InvalidTypeError, InvalidValueError, WorkbenchError
+from workbench.frames._tables import needs_memory
+from workbench.scanning import is_in_pieces
 
 
 class NotFittedError(WorkbenchError, sklearn.exceptions.NotFittedError):  # type: ignore[misc]
@@ -25,6 +27,8 @@ def is_positional(table: Any) -> bool:
 
 def require_rows_and_columns(X: Any) -> None:
     """The wording of these errors is that which scikit-learn's own checks look for."""
+    if is_in_pieces(X):
+        raise needs_memory()
     if hasattr(X, "toarray") and not hasattr(X, "columns"):
         raise InvalidTypeError("X must be a dense table, not a sparse matrix; use X.toarray()")
     if getattr(getattr(X, "dtype", None), "kind", None) == "c":

@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 
 from workbench._arguments import real_number
 from workbench.frames import Column, Feature
+from workbench.preprocessing._censuses import means_of_scan
 from workbench.preprocessing._encoder import Encoder
 from workbench.preprocessing._outcomes import Outcomes
 from workbench.preprocessing._target_means import EMPIRICAL_BAYES, TargetMeans
 from workbench.preprocessing._transformer import as_matrix, fitting, training_frame
+from workbench.scanning import as_scan, is_in_pieces
 from workbench.storing import storable
 
 
@@ -66,7 +68,10 @@ class TargetEncoder(Encoder):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> "TargetEncoder":
-        """Learn the encodings from all rows. To encode the training rows, use `fit_transform`."""
+        """Learn the encodings from all rows. To encode the training rows, use `fit_transform`.
+
+        For a scan or a Dask DataFrame, `y` is the name of one of its columns.
+        """
         self._fit(X, y, cross_fit=False)
         return self
 
@@ -90,23 +95,28 @@ class TargetEncoder(Encoder):
 
     @fitting
     def _fit(self, X: Any, y: Any, *, cross_fit: bool) -> list[Column]:
-        frame = training_frame(X)
         smoothing = EMPIRICAL_BAYES if self.smooth == "auto" else real_number("smooth", self.smooth)
-        target = Outcomes.read(y, len(frame), self.target_type)
-        outcomes = target.columns
-        folds = target.folds(self.cv, self.random_state) if cross_fit else None
-        fitted = {name: TargetMeans.fit(frame[name], outcomes, smoothing, folds) for name in frame}
-
-        self._means = {name: means for name, (means, _) in fitted.items()}
+        encoded: list[Column] = []
+        if is_in_pieces(X) and not cross_fit:
+            target, self._means = means_of_scan(as_scan(X), y, self.target_type, smoothing)
+        else:
+            frame, self._means = training_frame(X), {}
+            target = Outcomes.read(y, len(frame), self.target_type)
+            folds = target.folds(self.cv, self.random_state) if cross_fit else None
+            for name in frame:
+                self._means[name], own = TargetMeans.fit(
+                    frame[name], target.columns, smoothing, folds
+                )
+                encoded += own
         self._endings = target.endings
         self.target_type_ = target.kind
         self.classes_ = None if target.classes is None else target.classes.to_numpy()
         self._end_fit(X, {name: means.categories for name, means in self._means.items()})
         tables = [table for means in self._means.values() for table in means.encodings]
-        priors = np.array([table[-1] for table in tables[: len(outcomes)]])
+        priors = np.array([table[-1] for table in tables[: len(target.columns)]])
         self.target_mean_ = priors if len(priors) > 1 else float(priors[0])
         self.encodings_ = [table[:-2] for table in tables]
-        return [column for _, encoded in fitted.values() for column in encoded]
+        return encoded
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

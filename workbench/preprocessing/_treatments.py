@@ -9,10 +9,10 @@ from typing import Protocol
 from workbench.frames import Column, Feature
 from workbench.frames._types import TICKS_PER_SECOND
 from workbench.preprocessing._calendar import in_seconds, part_columns, part_names
-from workbench.preprocessing._category_treatments import Shares
+from workbench.preprocessing._category_treatments import Shares, tally
 from workbench.preprocessing._outcomes import Outcomes
 from workbench.preprocessing._target_means import EMPIRICAL_BAYES, Folds, TargetMeans
-from workbench.stats._describe import Summary, summarize
+from workbench.stats._summary import Summary, summarize
 from workbench.storing import storable
 
 # Values are clipped this many times the width of their middle 98% beyond it, so that a few wild
@@ -137,7 +137,7 @@ class Frequency:
     @classmethod
     def fit(cls, column: Column) -> "Frequency":
         """Count the categories."""
-        shares = Shares.fit(column, len(column))
+        shares = Shares.fit(column.missing, tally(column), len(column))
         encoded = shares.apply(column)
         return cls(shares, Scaling.fit(encoded, summarize([encoded])[0], clip=True))
 

@@ -8,7 +8,7 @@ from workbench.frames import Column, Frame
 from workbench.frames._spellings import Interpreter
 from workbench.profiling._finding import Finding
 from workbench.profiling._survey import Survey
-from workbench.stats._describe import Summary
+from workbench.stats._summary import Summary
 
 _HEAVY_GAPS = 0.3
 _STRONG_SKEW = 3
@@ -41,7 +41,7 @@ def constants(table: Survey) -> Iterator[Finding]:
         action = _leave_out(names) + (
             ", unless being missing means something." if gaps else "; no rows differ there."
         )
-        evidence = {"rows": len(table.frame), "missing": gaps}
+        evidence = {"rows": table.rows, "missing": gaps}
         yield Finding("constant", names, message, action, severity, evidence)
 
 
@@ -53,12 +53,14 @@ def _hidden_type(text: Column) -> str | None:
 
 def is_identifier(name: str, column: Column, summary: Summary) -> bool:
     """Whether nearly every value is different, in the way that keys are."""
-    if summary.count < _FEWEST_IDENTIFIED_ROWS or summary.distinct < 0.99 * summary.count:
+    least = (0.99 - summary.distinct_error) * summary.count
+    if summary.count < _FEWEST_IDENTIFIED_ROWS or summary.distinct < least:
         return False
     if column.type not in ("int", "float"):
         # Measurements and times are all different too, and are reported as stored as text.
         return column.type == "text" and _hidden_type(column) in (None, "int")
-    is_dense = summary.distinct - 1 <= summary.max - summary.min < 1.5 * summary.distinct
+    fewest = (1 - summary.distinct_error) * summary.distinct
+    is_dense = fewest - 1 <= summary.max - summary.min < 1.5 * summary.distinct
     looks_like_one = is_dense or _NAMES_A_KEY.search(name) is not None
     return looks_like_one and (column.type == "int" or (column % 1).max() == 0)
 
@@ -70,8 +72,8 @@ def identifiers(table: Survey) -> Iterator[Finding]:
             yield Finding(
                 "identifier",
                 [name],
-                f"{quote(name)} looks like an identifier: {summary.distinct:,} different values in "
-                f"{counted(summary.count, 'row')}.",
+                f"{quote(name)} looks like an identifier: {'about ' * bool(summary.distinct_error)}"
+                f"{summary.distinct:,} different values in {counted(summary.count, 'row')}.",
                 "Keep it for joining, but leave it out of models, which could only memorise it.",
                 0.55,
                 {"distinct": summary.distinct, "rows": summary.count},
@@ -80,7 +82,7 @@ def identifiers(table: Survey) -> Iterator[Finding]:
 
 def heavy_gaps(table: Survey) -> Iterator[Finding]:
     """Columns that are mostly or wholly missing, and infinities."""
-    rows = len(table.frame)
+    rows = table.rows
     shares = {
         name: summary.missing / rows for name, summary in table.summaries.items() if summary.missing
     }
@@ -110,15 +112,14 @@ def heavy_gaps(table: Survey) -> Iterator[Finding]:
         yield Finding("infinite", list(infinite), message, action, 0.6, {"rows": infinite})
 
 
-def _sentinel(name: str, column: Column, summary: Summary) -> Finding | None:
+def _sentinel(table: Survey, name: str, summary: Summary) -> Finding | None:
     """A telltale value at one end, repeated, and far from the rest or the only negative."""
     for value in (summary.min, summary.max):
         if summary.distinct < (3 if abs(value) >= 99 else 4) or not _SENTINEL.fullmatch(
             f"{value:.12g}"
         ):
             continue
-        rest = column.where(column != value)
-        rows, low, high = rest.missing - column.missing, rest.min(), rest.max()
+        rows, low, high = table.apart_from(name, value)
         gap = max(low - value, value - high)
         is_only_negative = (
             value < 0 <= low and summary.distinct > 10 and rows > 0.01 * summary.count
@@ -146,7 +147,7 @@ def shapes(table: Survey) -> Iterator[Finding]:
         column = table.frame[name]
         if column.type not in ("int", "float"):
             continue
-        if sentinel := _sentinel(name, column, summary):
+        if sentinel := _sentinel(table, name, summary):
             yield sentinel
         elif 0 < summary.isolated <= max(2, 0.02 * summary.count) and summary.count >= 8:
             furthest = max(summary.min, summary.max, key=lambda value: abs(value - summary.median))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -11,9 +12,11 @@ from workbench import _native as native
 from workbench._files import PathLike, write_text
 from workbench._wording import counted, figure, listing, percent, quote, suggestion
 from workbench.errors import ColumnNotFoundError, InvalidTypeError
-from workbench.frames import Column, as_frame
+from workbench.frames import Frame, as_frame
 from workbench.profiling._drift import Drift, Measured, measure
 from workbench.profiling._finding import Finding, as_json, ranked
+from workbench.profiling._scanned_drift import measure_scans
+from workbench.scanning import as_scan, is_in_pieces
 
 # A difference has to be both large enough to matter and too large for chance.
 _LEAST_PSI = 0.1
@@ -30,8 +33,16 @@ def _spell(value: Any) -> str:
     return figure(value) if isinstance(value, float) else str(value)
 
 
-def _mismatch(name: str, first: Column, second: Column) -> Finding:
-    a, b = first.type, second.type
+def _measure_frames(first: Frame, second: Frame) -> dict[str, Measured]:
+    """The columns that both have, if they can be brought to one type."""
+    measured = {}
+    for name in (name for name in first if name in second):
+        with suppress(InvalidTypeError):
+            measured[name] = measure(first[name], second[name])
+    return measured
+
+
+def _mismatch(name: str, a: str, b: str) -> Finding:
     how = f"{a} in the first table and {b} in the second" if a != b else f"two kinds of {a}"
     return Finding(
         "schema",
@@ -49,7 +60,9 @@ def _drifts(name: str, found: Measured, rows: tuple[int, int], alpha: float) -> 
     if shifted or (drift.psi >= _LEAST_PSI and drift.psi_p_value < alpha):
         figures = f"PSI {drift.psi:.2f}"
         if not math.isnan(drift.ks):
-            figures += f", KS {drift.ks:.2f}, median from {' to '.join(map(_spell, found.medians))}"
+            about = "≈" * bool(found.error)
+            medians = " to ".join(about + _spell(median) for median in found.medians)
+            figures += f", KS {about}{drift.ks:.2f}, median from {medians}"
         evidence = {"psi": drift.psi, "ks": drift.ks}
         severity = 0.5 + 0.4 * drift.psi / (0.5 + drift.psi)
         yield Finding(
@@ -99,21 +112,26 @@ class Comparison:
     """
 
     def __init__(self, a: Any, b: Any) -> None:
-        first, second = (as_frame(table)._require_data("compare") for table in (a, b))
-        self._rows = len(first), len(second)
-        self._measured: dict[str, Measured] = {}
-        findings = []
-        for own, other, side in ((first, second, "first"), (second, first, "second")):
+        self._is_scanned = is_in_pieces(a) or is_in_pieces(b)
+        first, second = (
+            (as_scan(table) if self._is_scanned else as_frame(table)) for table in (a, b)
+        )
+        with native.showing_progress("Comparing"):
+            self._rows = len(first._require_data("compare")), len(second._require_data("compare"))
+            self._measured = (
+                measure_scans(as_scan(first), as_scan(second))
+                if self._is_scanned
+                else _measure_frames(as_frame(first), as_frame(second))
+            )
+        findings, types = [], (first.types, second.types)
+        for own, other, side in ((*types, "first"), (*types[::-1], "second")):
             if lone := [name for name in own if name not in other]:
                 message = f"Only the {side} table has {listing(lone)}."
                 action = "Add, drop or rename the columns."
                 findings.append(Finding("schema", lone, message, action, 0.95, {"only_in": side}))
-        with native.showing_progress("Comparing"):
-            for name in (name for name in first if name in second):
-                try:
-                    self._measured[name] = measure(first[name], second[name])
-                except InvalidTypeError:
-                    findings.append(_mismatch(name, first[name], second[name]))
+        for name, kind in types[0].items():
+            if name in types[1] and name not in self._measured:
+                findings.append(_mismatch(name, kind, types[1][name]))
         alpha = _FALSE_ALARMS / max(1, len(self._measured))
         for name, found in self._measured.items():
             findings += _drifts(name, found, self._rows, alpha)
@@ -127,9 +145,22 @@ class Comparison:
         stability index, over the first table's deciles or the commonest categories. Each has a
         ``_p_value``. ``new_categories`` counts the texts that only the second table has, and
         ``new_share`` is their share of its values. ``missing_a`` and ``missing_b`` are shares.
+
+        With a scan, ``rank_error`` is how far sketches can have moved ``ks`` and the deciles. Text
+        that has such an error has too many values for new ones to be counted.
         """
         drifts = [found.drift for found in self._measured.values()]
-        return pd.DataFrame(drifts, index=list(self._measured), columns=list(Drift._fields))
+        table = pd.DataFrame(drifts, index=list(self._measured), columns=list(Drift._fields))
+        errors = [found.error for found in self._measured.values()]
+        return table.assign(rank_error=errors) if self._is_scanned else table
+
+    @property
+    def _notes(self) -> list[str]:
+        rough = {name: found.error for name, found in self._measured.items() if found.error}
+        return [
+            f"For {listing(rough)}, KS and the medians come from sketches, which are right to "
+            f"{max(rough.values(), default=0):.2%} of the rows, and new texts are not counted."
+        ] * bool(rough)
 
     @property
     def findings(self) -> list[Finding]:
@@ -174,6 +205,8 @@ class Comparison:
 
 def compare(a: Any, b: Any) -> Comparison:
     """Measure how each column of table `b` has drifted from the same column of table `a`.
+
+    Either can be a `wb.scan` or a Dask DataFrame.
 
     Examples
     --------

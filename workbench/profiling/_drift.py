@@ -9,12 +9,13 @@ from workbench.frames import Column, Frame, sequence
 from workbench.frames._combining import concatenate
 from workbench.frames._kernels import gather, span
 from workbench.stats._binning import Binning, between, choose_binning
-from workbench.stats._describe import summarize
 from workbench.stats._edges import Edges
-from workbench.stats._histogram import Outcome, count_bins
+from workbench.stats._histogram import count_bins
+from workbench.stats._outcomes import Outcome
+from workbench.stats._summary import summarize
 
 _PSI_BINS = 10
-_PSI_CATEGORIES = 20
+PSI_CATEGORIES = 20
 _SHOWN_CATEGORIES = 5
 
 
@@ -53,6 +54,23 @@ class Measured(NamedTuple):
     new_p_value: float
     """The chance of so many rows with new values, were both tables drawn from one source."""
     medians: tuple[Any, Any]
+    error: float = 0.0
+    """For scans, how far sketches can have moved the KS distance."""
+
+
+class Sides(NamedTuple):
+    """Of each table: the rows that have a value, and those that have none."""
+
+    a: tuple[int, int]
+    b: tuple[int, int]
+
+
+class Novelty(NamedTuple):
+    """The texts that only the second table has, with their counts, commonest first."""
+
+    new: Frame
+    singles: int
+    """How many the first table has just once."""
 
 
 def _overlay(pooled: Column, is_second: Column, binning: Binning) -> Overlay:
@@ -83,14 +101,20 @@ def _stability(overlay: Overlay) -> tuple[float, float]:
     return index, float(special.chdtrc(max(1, len(counts) - 1), index / (1 / n + 1 / m)))
 
 
-def _deciles(column: Column) -> Binning:
+def _chance_of_new(rows: int, singles: int, share: float) -> float:
+    """Without drift, values that the first table has once or never split as all the rows do."""
+    from scipy import special
+
+    return float(special.betainc(rows, singles + 1, share)) if rows else 1.0
+
+
+def decile_ranks(rows: int) -> list[int]:
+    """Their places among that many sorted values."""
+    return [rows * step // _PSI_BINS for step in range(1, _PSI_BINS)] if rows else []
+
+
+def at_deciles(column: Column, values: list[Any]) -> Binning:
     """Cut just above values that occur, so that one which fills a decile has its own bin."""
-    stored = Column._wrap(column._handle)
-    present = Frame({"x": stored}).drop_missing().sort("x")
-    rows = (
-        [len(present) * step // _PSI_BINS for step in range(1, _PSI_BINS)] if len(present) else []
-    )
-    values = present.take(rows)["x"].to_list() if rows else []
     repeated = [value for value in values if values.count(value) > 1]
     above = [
         math.nextafter(v, math.inf) if isinstance(v, float) else min(v + 1, 2**63 - 1)
@@ -100,21 +124,47 @@ def _deciles(column: Column) -> Binning:
     return between(column, Edges(edges, list(map(str, edges))))
 
 
-def _distance(a: Column, b: Column) -> tuple[float, float]:
-    """The Kolmogorov-Smirnov statistic, and its asymptotic p-value."""
-    from scipy import special
+def _deciles(column: Column) -> Binning:
+    present = Frame({"x": Column._wrap(column._handle)}).drop_missing().sort("x")
+    rows = decile_ranks(len(present))
+    return at_deciles(column, present.take(rows)["x"].to_list() if rows else [])
 
+
+def _distance(a: Column, b: Column) -> float:
     out = ffi.new("double *")
     native.call(lib.wb_stats_distance, a._handle, b._handle, out)
-    n, m = len(a) - a.missing, len(b) - b.missing
-    return out[0], float(special.kolmogorov(out[0] * math.sqrt(n * m / max(1, n + m))))
+    return float(out[0])
 
 
-def _chance_of_new(rows: int, singles: int, share: float) -> float:
-    """Without drift, values that the first table has once or never split as all the rows do."""
+def assess(
+    kind: str,
+    sides: Sides,
+    distance: float | None,
+    overlays: tuple[Overlay, Overlay],
+    novelty: Novelty | None,
+    medians: tuple[Any, Any],
+) -> Measured:
+    """From the KS `distance`, and the coarse bins of the index with the fine ones to draw."""
     from scipy import special
 
-    return float(special.betainc(rows, singles + 1, share)) if rows else 1.0
+    (n, gaps_a), (m, gaps_b) = sides
+    ks = math.nan if distance is None else distance
+    new, singles = novelty or (Frame({"value": []}).assign(count=0), 0)
+    rows = new["count"].sum()
+    drift = Drift(
+        kind,
+        ks,
+        float(special.kolmogorov(ks * math.sqrt(n * m / max(1, n + m)))),
+        *_stability(overlays[0]),
+        len(new),
+        rows / max(1, m),
+        gaps_a / max(1, n + gaps_a),
+        gaps_b / max(1, m + gaps_b),
+    )
+    examples = new.head(_SHOWN_CATEGORIES)["value"].to_list()
+    chance = _chance_of_new(rows, singles, m / max(1, n + m))
+    # Good and Turing's estimate of the chance of an unseen value.
+    return Measured(drift, overlays[1], examples, singles / max(1, n), chance, medians)
 
 
 def measure(first: Column, second: Column) -> Measured:
@@ -128,27 +178,19 @@ def measure(first: Column, second: Column) -> Measured:
     (summary,) = summarize([pooled])
     is_category = pooled.type in ("text", "bool")
     coarse = (
-        choose_binning(pooled, summary, categories=_PSI_CATEGORIES) if is_category else _deciles(a)
+        choose_binning(pooled, summary, categories=PSI_CATEGORIES) if is_category else _deciles(a)
     )
-
-    new, usual, chance = Frame({"value": []}).assign(count=0), 0.0, 1.0
+    novelty = None
     if pooled.type == "text":
-        new = Frame({"value": b}).filter(~b.is_in(a)).value_counts("value")
         known = Frame({"value": a}).drop_missing().value_counts("value")
-        # Good and Turing's estimate of the chance of an unseen value.
-        singles, n, m = (known["count"] == 1).sum(), len(a) - a.missing, len(b) - b.missing
-        usual = singles / max(1, n)
-        chance = _chance_of_new(new["count"].sum(), singles, m / max(1, n + m))
-    drift = Drift(
+        new = Frame({"value": b}).filter(~b.is_in(a)).value_counts("value")
+        novelty = Novelty(new, (known["count"] == 1).sum())
+    fine = choose_binning(pooled, summary)
+    return assess(
         pooled.type,
-        *((math.nan, math.nan) if is_category else _distance(a, b)),
-        *_stability(_overlay(pooled, is_second, coarse)),
-        len(new),
-        new["count"].sum() / max(1, len(b) - b.missing),
-        a.missing / len(a),
-        b.missing / len(b),
+        Sides(*((len(side) - side.missing, side.missing) for side in (a, b))),
+        None if is_category else _distance(a, b),
+        (_overlay(pooled, is_second, coarse), _overlay(pooled, is_second, fine)),
+        novelty,
+        (None, None) if is_category else (a.median(), b.median()),
     )
-    overlay = _overlay(pooled, is_second, choose_binning(pooled, summary))
-    medians = (None, None) if is_category else (a.median(), b.median())
-    examples = new.head(_SHOWN_CATEGORIES)["value"].to_list()
-    return Measured(drift, overlay, examples, usual, chance, medians)

@@ -13,18 +13,24 @@ from workbench.frames import Column, as_frame
 from workbench.frames._preview import cells
 from workbench.profiling import _column_checks, _table_checks
 from workbench.profiling._finding import Finding, as_json, folded, ranked
-from workbench.profiling._survey import survey
-from workbench.profiling._target_checks import about_target
+from workbench.profiling._scanned import Passes, from_sample, sample_rows
+from workbench.profiling._survey import Survey, survey
+from workbench.profiling._target_checks import leaks, rare_classes
+from workbench.scanning import Scan, as_scan, is_in_pieces
 from workbench.stats import mutual_info
 from workbench.stats._binning import choose_binning
-from workbench.stats._describe import Summary, tabulate, time_range
-from workbench.stats._histogram import Histogram, Outcome, as_outcome, count_bins
+from workbench.stats._describe import tabulate, tabulate_sketches, time_range
+from workbench.stats._histogram import Histogram, count_bins
+from workbench.stats._outcomes import Outcome, as_outcome
+from workbench.stats._summary import Summary
 
-_CHECKS = (
+_CHECKS_OF_FIGURES = (
     _column_checks.constants,
     _column_checks.identifiers,
     _column_checks.heavy_gaps,
     _column_checks.shapes,
+)
+_CHECKS_OF_ROWS = (
     _column_checks.texts,
     _table_checks.shared_gaps,
     _table_checks.duplicate_rows,
@@ -87,29 +93,60 @@ class Profile:
     """
 
     def __init__(self, table: Any, *, target: str | None = None) -> None:
-        frame = as_frame(table)._require_columns("profile")
-        name = self._target = None if target is None else str(target)
-        has_target = name is not None and not frame[name]._operand.is_blank
+        self._target = None if target is None else str(target)
+        self._ranking: pd.Series[float] | None = None
         with native.showing_progress("Profiling"):
-            found = survey(frame, name)
-            findings = (
-                [finding for check in _CHECKS for finding in check(found)] if len(frame) else []
+            found, findings, outcome = (
+                self._of_scan(as_scan(table)) if is_in_pieces(table) else self._of_frame(table)
             )
-            self._ranking = outcome = None
-            if name is not None and has_target:
-                self._ranking = mutual_info(frame, name)
-                findings += about_target(found)
-                outcome = as_outcome(name, frame[name], found.summaries[name])
-            self._profiles = {
-                other: _counted(frame[other], summary, None if other == name else outcome)
-                for other, summary in found.summaries.items()
-            }
         self._outcome = outcome and outcome._replace(values=Column([]))
-        self._shape = frame.shape
-        self._columns = tabulate(frame._columns, list(found.summaries.values()))
+        self._shape = found.rows, len(found.summaries)
         self._correlations = found.correlations
         self._findings = ranked(folded(findings))
-        self._notes = [*frame.notes, *found.notes]
+        self._notes = [*found.frame.notes, *found.notes]
+
+    def _of_frame(self, table: Any) -> tuple[Survey, list[Finding], Outcome | None]:
+        frame, name, outcome = as_frame(table)._require_columns("profile"), self._target, None
+        has_target = name is not None and not frame[name]._operand.is_blank
+        found = survey(frame, name)
+        checks = (*_CHECKS_OF_FIGURES, *_CHECKS_OF_ROWS) if len(frame) else ()
+        findings = [finding for check in checks for finding in check(found)]
+        if name is not None and has_target:
+            self._ranking = mutual_info(frame, name)
+            findings += [*rare_classes(found), *leaks(found)]
+            outcome = as_outcome(name, frame[name], found.summaries[name])
+        self._profiles = {
+            other: _counted(frame[other], summary, None if other == name else outcome)
+            for other, summary in found.summaries.items()
+        }
+        self._columns = tabulate(frame._columns, list(found.summaries.values()))
+        return found, findings, outcome
+
+    def _of_scan(self, scan: Scan) -> tuple[Survey, list[Finding], Outcome | None]:
+        name = self._target
+        scan.select(scan.columns if name is None else name)
+        passes = Passes(scan, name)
+        if len(scan) <= sample_rows(scan):
+            result = self._of_frame(scan.collect())
+            self._columns = tabulate_sketches(passes.sketches)
+            return result
+        passes.finish()
+        found, sketches, self._ranking = passes.survey, passes.sketches, passes.ranking
+        findings = [finding for check in _CHECKS_OF_FIGURES for finding in check(found)]
+        sample = survey(found.frame, name)
+        sampled = [finding for check in _CHECKS_OF_ROWS for finding in check(sample)]
+        if name is not None and sample.summaries[name].count:
+            counts = sketches[name].counts.frame.sort(["count", "value"], descending=[True, False])
+            findings += rare_classes(found, counts)
+            sampled += leaks(sample)
+        findings += [from_sample(finding, sample.rows) for finding in sampled]
+        found.notes += [note for note in sample.notes if "correlation covers" not in note]
+        self._profiles = {
+            other: profile_column(each.counts.values, each.summary, passes.histograms[other])
+            for other, each in sketches.items()
+        }
+        self._columns = tabulate_sketches(sketches)
+        return found, findings, passes.outcome
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -175,7 +212,8 @@ def profile(table: Any, *, target: str | None = None) -> Profile:
     Parameters
     ----------
     table
-        A Frame, or anything that `wb.Frame` takes.
+        A Frame, anything that `wb.Frame` takes, a `wb.scan` or a Dask DataFrame. For the last two,
+        the `notes` say what comes from sketches or from a sample.
     target : str, optional
         A column to rank the others against, and to check for leaks and imbalance.
 

@@ -1,12 +1,13 @@
 """The figures that a profile's checks share."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from workbench.frames import Frame
 from workbench.stats import correlation
-from workbench.stats._describe import Summary, summarize
+from workbench.stats._summary import Summary, summarize
 
 MOST_PAIRED_COLUMNS = 500
 MOST_RANKED_COLUMNS = 40
@@ -25,6 +26,17 @@ class Survey:
     summaries: dict[str, Summary]
     correlations: dict[str, pd.DataFrame]
     notes: list[str]
+
+    @property
+    def rows(self) -> int:
+        """Those that the summaries cover."""
+        return len(self.frame)
+
+    def apart_from(self, name: str, value: float) -> tuple[int, Any, Any]:
+        """The rows on which a column has `value`, and the least and the greatest of the rest."""
+        column = self.frame[name]
+        rest = column.where(column != value)
+        return rest.missing - column.missing, rest.min(), rest.max()
 
     def limited(self, names: list[str], most: int, work: str) -> list[str]:
         """At most `most` columns, the target among them. The notes say if any are left out."""

@@ -14,7 +14,7 @@ from workbench.frames import Column, Frame
 from workbench.profiling._finding import Finding
 from workbench.profiling._survey import MOST_PAIRED_COLUMNS, Survey
 from workbench.stats import missing_together
-from workbench.stats._describe import Summary
+from workbench.stats._summary import Summary
 
 _NEARLY_THE_SAME = {"pearson": 0.995, "spearman": 0.999}
 _SHARED_GAPS = 0.9

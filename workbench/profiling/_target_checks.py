@@ -13,7 +13,7 @@ from workbench.stats._tasks import infer_task
 _RARE = 0.2
 
 
-def imbalance(table: Survey, counts: Frame) -> Iterator[Finding]:
+def _imbalance(table: Survey, counts: Frame) -> Iterator[Finding]:
     """`counts` has each class and its rows, commonest first."""
     value, rows = (counts.tail(1)[name].to_list()[0] for name in counts)
     total = counts["count"].sum()
@@ -29,13 +29,20 @@ def imbalance(table: Survey, counts: Frame) -> Iterator[Finding]:
         )
 
 
-def about_target(table: Survey) -> Iterator[Finding]:
-    """What the search for leaks leaves out goes into the survey's notes."""
+def rare_classes(table: Survey, counts: Frame | None = None) -> Iterator[Finding]:
+    """`counts` has each value of the target and its rows, if the survey's frame has not."""
+    name = str(table.target)
+    target = table.frame[name] if counts is None else counts["value"]
+    if infer_task(target, table.summaries[name]) == "classification":
+        own = Frame({"class": target}).drop_missing()
+        yield from _imbalance(table, own.value_counts("class") if counts is None else counts)
+
+
+def leaks(table: Survey) -> Iterator[Finding]:
+    """What the search leaves out goes into the survey's notes."""
     name = str(table.target)
     target = table.frame[name]
     task = infer_task(target, table.summaries[name])
-    if task == "classification":
-        yield from imbalance(table, Frame({"class": target}).drop_missing().value_counts("class"))
-    leaks = find_leaks(table.frame.drop(name), target, name, task, summaries=table.summaries)
-    table.notes += leaks.notes
-    yield from leaks.findings
+    found = find_leaks(table.frame.drop(name), target, name, task, summaries=table.summaries)
+    table.notes += found.notes
+    yield from found.findings

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -10,10 +11,10 @@ import numpy as np
 from workbench._wording import quote
 from workbench.errors import InvalidValueError
 from workbench.frames import Column, as_column
-from workbench.stats._describe import Summary, top_values
 from workbench.stats._edges import Edges, choose_edges, label
+from workbench.stats._summary import Summary, top_values
 
-_MOST_CATEGORIES = 9
+MOST_CATEGORIES = 9
 
 
 class Place(NamedTuple):
@@ -71,16 +72,20 @@ def between(column: Column, edges: Edges) -> Binning:
     return Binning(cuts, [below, *inner, above, _MISSING], axis)
 
 
+def of_categories(commonest: Callable[[int], Column], summary: Summary, most: int) -> Binning:
+    """A bin for each of the commonest texts, and one for the others."""
+    shown = commonest(most - (summary.distinct > most))
+    about = "≈" * bool(summary.distinct_error)
+    other = Place(f"{about}{summary.distinct - len(shown):,} others", "other")
+    return Binning(shown, [other, *(Place(text, "value", text, text) for text in shown), _MISSING])
+
+
 def choose_binning(
-    column: Column, summary: Summary, *, categories: int = _MOST_CATEGORIES
+    column: Column, summary: Summary, *, categories: int = MOST_CATEGORIES
 ) -> Binning:
     """The bins that suit a column."""
     if column.type == "text":
-        shown = top_values(column, categories - (summary.distinct > categories))
-        other = Place(f"{summary.distinct - len(shown):,} others", "other")
-        return Binning(
-            shown, [other, *(Place(text, "value", text, text) for text in shown), _MISSING]
-        )
+        return of_categories(partial(top_values, column), summary, categories)
     if column.type == "bool":
         places = [Place(str(value), "value", value, value) for value in (False, True)]
         return Binning(as_column([True]), [*places, _MISSING])

@@ -13,7 +13,9 @@ from workbench import _native as native
 from workbench._arguments import one_of
 from workbench._native import ffi, lib
 from workbench.frames import Column, as_frame, handles
+from workbench.scanning import as_scan, is_in_pieces
 from workbench.stats._association import overlaps
+from workbench.stats._pieces.pairs import correlate
 from workbench.stats._results import empty_matrix, square, tagged
 
 METHODS = ("pearson", "spearman", "kendall")
@@ -73,7 +75,8 @@ def correlation(table: Any, *, method: str = "pearson") -> pd.DataFrame:
     Parameters
     ----------
     table
-        A Frame, or anything that `wb.Frame` takes.
+        A Frame, anything that `wb.Frame` takes, a `wb.scan` or a Dask DataFrame. In pieces there is
+        no Kendall, and ``attrs["approximate"]`` names the columns whose Spearman is not exact.
     method : {"pearson", "spearman", "kendall"}
 
     Examples
@@ -84,6 +87,8 @@ def correlation(table: Any, *, method: str = "pearson") -> pd.DataFrame:
     x  1.0  0.5
     y  0.5  1.0
     """
+    if is_in_pieces(table):
+        return correlate(as_scan(table), one_of("method", method, METHODS))
     return _compute(table, method).coefficient
 
 

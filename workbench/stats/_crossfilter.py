@@ -7,8 +7,9 @@ from workbench._native import Handle, ffi, lib
 from workbench.frames import Column, handles
 from workbench.frames._kernels import run
 from workbench.stats._binning import Binning, Place, choose_binning
-from workbench.stats._describe import Summary
-from workbench.stats._histogram import Histogram, Outcome, as_histogram
+from workbench.stats._histogram import Histogram, as_histogram
+from workbench.stats._outcomes import Outcome
+from workbench.stats._summary import Summary
 
 
 def _handle(column: Column | None) -> Handle:

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
-from workbench import _native as native
-from workbench._native import ffi, lib
-from workbench.frames import Column, as_column, as_frame, handles, new_handle, sequence, take
+from workbench.frames import Column, as_column, as_frame, sequence, take
+from workbench.scanning import as_scan, is_in_pieces
+from workbench.stats._pieces.sketch import Sketches, sketch
 from workbench.stats._results import tagged
+from workbench.stats._summary import Summary, summarize
 
 _COUNTS = ("count", "missing", "infinite", "distinct")
 _FIGURES = (
@@ -27,51 +28,6 @@ _FIGURES = (
     "outliers",
 )
 _LENGTHS = ("min_length", "mean_length", "max_length")
-
-
-class Summary(NamedTuple):
-    """A `wb_summary`. The figures of datetimes and durations count their ticks."""
-
-    count: int  # type: ignore[assignment]
-    missing: int
-    infinite: int
-    distinct: int
-    zeros: int
-    outliers: int
-    isolated: int
-    top_row: int
-    top_count: int
-    lowest: int
-    highest: int
-    mean: float
-    std: float
-    min: float
-    q01: float
-    q25: float
-    median: float
-    q75: float
-    q99: float
-    max: float
-    skew: float
-    kurtosis: float
-    min_length: float
-    mean_length: float
-    max_length: float
-
-
-def summarize(columns: Sequence[Column]) -> list[Summary]:
-    """A summary of each column, in one call into C."""
-    out = ffi.new("wb_summary[]", len(columns))
-    with native.showing_progress("Describing"):
-        native.call(lib.wb_stats_describe, handles(columns), len(columns), out)
-    return [Summary(*(getattr(item, name) for name in Summary._fields)) for item in out]
-
-
-def top_values(column: Column, limit: int) -> Column:
-    """The most frequent values, most frequent first."""
-    out = new_handle()
-    native.call(lib.wb_stats_top_values, column._handle, limit, out)
-    return Column._wrap(out, column._type)
 
 
 def commonest(column: Column, summary: Summary) -> Any:
@@ -110,13 +66,31 @@ def tabulate(columns: Mapping[str, Column], summaries: Sequence[Summary]) -> pd.
     return tagged(pd.DataFrame(table).set_axis(list(columns)), "describe", "Columns")
 
 
+def _approximate(kind: str, summary: Summary) -> tuple[str, ...]:
+    if not summary.rank_error:
+        return ()
+    ranks = ("q25", "median", "q75", "outliers") if kind in ("int", "float") else ()
+    return ("distinct", *ranks, "top", "top_count")
+
+
+def tabulate_sketches(sketches: Sketches) -> pd.DataFrame:
+    """The table that `describe` returns for a scan."""
+    summaries = [each.summary for each in sketches.values()]
+    table = tabulate({name: each.counts.values for name, each in sketches.items()}, summaries)
+    rough = map(_approximate, table["type"], summaries)
+    table["approximate"] = pd.Series(list(rough), table.index, dtype=object)
+    for name in ("rank_error", "distinct_error"):
+        table[name] = [getattr(summary, name) for summary in summaries]
+    return table
+
+
 def describe(table: Any) -> pd.DataFrame:
     """Exact statistics of every column, with pandas' definitions.
 
     Parameters
     ----------
     table
-        A Frame, or anything that `wb.Frame` takes.
+        A Frame, anything that `wb.Frame` takes, a `wb.scan` or a Dask DataFrame.
 
     Returns
     -------
@@ -129,7 +103,9 @@ def describe(table: Any) -> pd.DataFrame:
           an outlier is more than 1.5 times the interquartile range outside it;
         - ``top, top_count``: the commonest value, the least on a tie, and its rows;
         - ``min_length, mean_length, max_length`` of text;
-        - ``earliest, latest`` of datetimes and durations.
+        - ``earliest, latest`` of datetimes and durations;
+        - for a table in pieces, ``approximate``: the names of the figures that come from sketches,
+          with their ``rank_error`` and ``distinct_error`` as shares.
 
     Examples
     --------
@@ -137,5 +113,7 @@ def describe(table: Any) -> pd.DataFrame:
       type  missing  mean  median
     x  int        1   4.0     4.0
     """
+    if is_in_pieces(table):
+        return tabulate_sketches(sketch(as_scan(table)))
     frame = as_frame(table)._require_columns("describe")
     return tabulate(frame._columns, summarize(list(frame._columns.values())))

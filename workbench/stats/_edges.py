@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench._wording import figure
 from workbench.frames import Column, DataType
-from workbench.stats._describe import Summary, top_values
+from workbench.stats._summary import Summary, top_values
 
 _MOST_BINS = 32
 _MOST_UNIT_BINS = 60

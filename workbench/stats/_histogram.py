@@ -8,22 +8,17 @@ import pandas as pd
 
 from workbench import _native as native
 from workbench._native import Handle, ffi, lib
-from workbench.frames import Column, as_frame, factorize, locate
+from workbench.frames import Column, Frame, as_frame, locate
 from workbench.frames._kernels import run
+from workbench.scanning import Scan, as_scan, is_in_pieces
 from workbench.stats._binning import Binning, choose_binning, given_binning
-from workbench.stats._describe import Summary, summarize, top_values
+from workbench.stats._outcomes import Outcome, as_outcome
+from workbench.stats._pieces.bins import Totals, as_bins, binning_of, counting, goal_of
+from workbench.stats._pieces.sketch import sketch
 from workbench.stats._results import tagged
+from workbench.stats._summary import summarize
 
 _Z_95 = 1.959963984540054
-
-
-class Outcome(NamedTuple):
-    """A target as numbers that can be averaged."""
-
-    values: Column
-    is_rate: bool
-    label: str
-    overall: float
 
 
 class Bin(NamedTuple):
@@ -44,19 +39,6 @@ class Histogram(NamedTuple):
 
     bins: list[Bin]
     ends: tuple[str, str] | None = None
-
-
-def as_outcome(name: str, column: Column, summary: Summary) -> Outcome | None:
-    """The mean of numbers, or the rate of the later of two values or of the commonest text."""
-    if summary.count == summary.infinite or column._type.is_temporal:
-        return None
-    if column.type == "bool":
-        return Outcome(column, True, f"{name} rate", summary.mean)
-    if column.type != "text" and summary.distinct != 2:
-        return Outcome(column, False, f"mean {name}", summary.mean)
-    value = (factorize(column)[0] if summary.distinct == 2 else top_values(column, 1)).to_list()[-1]
-    matches = column == value
-    return Outcome(matches, True, f"rate of {name} = {value}", summarize([matches])[0].mean)
 
 
 def _interval(totals: Handle, is_rate: bool) -> tuple[float, float]:
@@ -105,6 +87,32 @@ def _bin_column(name: str, column: Column, edges: Sequence[float] | None) -> tup
     return given_binning(name, column, edges)
 
 
+def from_totals(binning: Binning, totals: Totals, outcome: Outcome | None) -> Histogram:
+    """As `count_bins`, from the merged bins of a scan's pieces."""
+    out = as_bins(totals)
+    return as_histogram(binning, out, binning.shown(lambda index: out[index].rows), outcome)
+
+
+def _of_frame(
+    frame: Frame, name: str, target: str | None, edges: Sequence[float] | None
+) -> tuple[Histogram, Outcome | None]:
+    outcome = (
+        None if target is None else as_outcome(target, frame[target], *summarize([frame[target]]))
+    )
+    return count_bins(*_bin_column(name, frame[name], edges), outcome), outcome
+
+
+def _of_scan(
+    scan: Scan, name: str, target: str | None, edges: Sequence[float] | None
+) -> tuple[Histogram, Outcome | None]:
+    scan = scan.select(dict.fromkeys([name] if target is None else [name, target]))
+    sketches = sketch(scan)
+    goal, outcome = (None, None) if target is None else goal_of(target, sketches[target])
+    values = sketches[name].counts.values
+    binning = binning_of(sketches[name]) if edges is None else given_binning(name, values, edges)[1]
+    return from_totals(binning, scan._fold(*counting(name, binning, goal)), outcome), outcome
+
+
 def histogram(
     table: Any, column: str, *, target: str | None = None, edges: Sequence[float] | None = None
 ) -> pd.DataFrame:
@@ -117,7 +125,7 @@ def histogram(
     Parameters
     ----------
     table
-        A Frame, or anything that `wb.Frame` takes.
+        A Frame, anything that `wb.Frame` takes, a `wb.scan` or a Dask DataFrame.
     column : str
     target : str, optional
         A column whose mean, or rate, to give in each bin, with a 95% interval.
@@ -135,11 +143,10 @@ def histogram(
     >>> wb.stats.histogram({"x": [1, 2, 2, None]}, "x")["count"].to_dict()
     {'1': 1, '2': 2, 'missing': 1}
     """
-    frame = as_frame(table)
-    outcome = (
-        None if target is None else as_outcome(target, frame[target], *summarize([frame[target]]))
-    )
-    bins = count_bins(*_bin_column(column, frame[column], edges), outcome).bins
+    if is_in_pieces(table):
+        (bins, _), outcome = _of_scan(as_scan(table), column, target, edges)
+    else:
+        (bins, _), outcome = _of_frame(as_frame(table), column, target, edges)
     counts = pd.DataFrame(bins, columns=list(Bin._fields), dtype=object).set_index("label")
     estimates = ["target", "target_low", "target_high"]
     counts = counts.rename(columns={"rows": "count"}).astype(

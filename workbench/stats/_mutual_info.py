@@ -1,6 +1,6 @@
 """How much each column says about a target."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,9 @@ from workbench._native import lib
 from workbench._wording import quote
 from workbench.errors import InvalidValueError
 from workbench.frames import Column, as_frame, handles
+from workbench.scanning import Scan, as_scan, is_in_pieces
+from workbench.stats._pieces.information import Contingency
+from workbench.stats._pieces.sketch import sketch
 from workbench.stats._results import tagged
 
 _MOST_DEFAULT_BINS = 64
@@ -24,20 +27,35 @@ def _most_values(rows: int) -> int:
     return max(2, min(_MOST_DEFAULT_BINS, rows // _ROWS_PER_VALUE))
 
 
+def bin_counts(rows: int, bins: int | None) -> tuple[int, int]:
+    """How many bins to cut numbers into, and how many values may each have their own instead."""
+    if bins is not None:
+        return whole_number("bins", bins, least=2, most=1_000_000), 0
+    return max(2, min(_MOST_DEFAULT_BINS, round(rows ** (1 / 3)))), _most_values(rows)
+
+
+def as_ranking(
+    scores: Mapping[str, float], target: str, approximate: Sequence[str] = ()
+) -> "pd.Series[float]":
+    """Largest first."""
+    ranking = pd.Series(list(scores.values()), list(scores), float, name="mutual_info")
+    ranking = ranking.sort_values(ascending=False, kind="stable")
+    title = f"Mutual information with {target}, in nats"
+    return tagged(ranking, "ranking", title, approximate=approximate)
+
+
 def by_bins(
     columns: Sequence[Column], target: Column, *, corrected: bool, bins: int | None = None
 ) -> NDArray[np.float64]:
     """The binned estimate of each column."""
     rows = len(target) - target.missing
     scores = np.empty(len(columns))
-    usual = max(2, min(_MOST_DEFAULT_BINS, round(rows ** (1 / 3))))
     native.call(
         lib.wb_stats_mutual_info,
         handles(columns),
         len(columns),
         target._handle,
-        usual if bins is None else whole_number("bins", bins, least=2, most=1_000_000),
-        _most_values(rows) if bins is None else 0,
+        *bin_counts(rows, bins),
         bool(corrected),
         native.pointer(scores),
     )
@@ -52,6 +70,20 @@ def _by_neighbours(
     settings = (target._handle, neighbours, _most_values(len(target)), native.pointer(scores))
     native.call(lib.wb_stats_neighbour_info, handles(columns), len(columns), *settings)
     return scores
+
+
+def _no_target(name: str) -> InvalidValueError:
+    return InvalidValueError(f"the target {quote(name)} is missing on every row")
+
+
+def _of_scan(scan: Scan, target: str, corrected: bool, bins: int | None) -> "pd.Series[float]":
+    scan.select(target)
+    sketches = sketch(scan)
+    if not (rows := sketches[target].counts.total):
+        raise _no_target(target)
+    contingency = Contingency(sketches, target, *bin_counts(rows, bins))
+    scores = contingency.scores(scan._fold(*contingency.job), corrected=corrected)
+    return as_ranking(scores, target, contingency.approximate)
 
 
 def mutual_info(
@@ -71,7 +103,8 @@ def mutual_info(
     Parameters
     ----------
     table
-        A Frame, or anything that `wb.Frame` takes.
+        A Frame, anything that `wb.Frame` takes, a `wb.scan` or a Dask DataFrame. In pieces there is
+        no "knn", and ``attrs["approximate"]`` names the columns whose bins come from sketches.
     target : str
         A column of any type.
     method : {"binned", "knn"}
@@ -95,10 +128,12 @@ def mutual_info(
     """
     one_of("method", method, ("binned", "knn"))
     whole_number("neighbours", neighbours, most=lib.WB_MAX_NEIGHBOURS)
-    frame = as_frame(table)._require_data("rank")
     name = str(target)
+    if is_in_pieces(table) and method == "binned":
+        return _of_scan(as_scan(table), name, corrected, bins)
+    frame = as_frame(table)._require_data("rank")
     if frame[name]._operand.is_blank:
-        raise InvalidValueError(f"the target {quote(name)} is missing on every row")
+        raise _no_target(name)
     if method == "knn":
         frame = frame.drop_missing(name)
     others = frame.drop(name)._columns
@@ -111,6 +146,4 @@ def mutual_info(
         scores[counted] = by_bins(
             rest, frame[name], corrected=corrected, bins=bins if method == "binned" else None
         )
-    ranking = pd.Series(scores, index=list(others), name="mutual_info")
-    title = f"Mutual information with {name}, in nats"
-    return tagged(ranking.sort_values(ascending=False, kind="stable"), "ranking", title)
+    return as_ranking(dict(zip(others, scores, strict=True)), name)

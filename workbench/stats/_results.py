@@ -12,8 +12,10 @@ Result = TypeVar("Result", pd.DataFrame, "pd.Series[Any]")
 TAG = "workbench"
 
 
-def tagged(result: Result, kind: str, title: str) -> Result:
-    """`result`, marked as one of the kinds that can be drawn."""
+def tagged(result: Result, kind: str, title: str, *, approximate: Sequence[str] = ()) -> Result:
+    """`result`, marked as one of the kinds that can be drawn, with any `approximate` columns."""
+    if approximate:
+        result.attrs["approximate"], title = list(approximate), f"{title} (approximate)"
     result.attrs[TAG] = {"kind": kind, "title": title}
     return result
 

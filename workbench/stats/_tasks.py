@@ -3,7 +3,7 @@
 import pandas as pd
 
 from workbench.frames import Column
-from workbench.stats._describe import Summary, top_values
+from workbench.stats._summary import Summary, top_values
 
 _MOST_NUMBERED_CLASSES = 10
 _FEWEST_ROWS_PER_CLASS = 2

@@ -27,16 +27,18 @@ class Gradients(NamedTuple):
 class Descent:
     """The way downhill for one model on any of the `training` rows."""
 
-    def __init__(self, model: Module, recipe: Recipe, training: Examples) -> None:
+    def __init__(
+        self, model: Module, recipe: Recipe, training: Examples, mean_weight: float
+    ) -> None:
         self._model = model
         self._recipe = recipe
-        self._training = training
-        self._mean_weight = 1.0 if training.weights is None else float(training.weights.mean())
+        self.training = training
+        self._mean_weight = mean_weight
 
     def _batches(self, rows: Tensor) -> Iterator[tuple[Tensor, Tensor | float]]:
         """The loss of each batch, and the total weight of its rows."""
         for start in range(0, len(rows), self._recipe.batch_size):
-            inputs, targets, weights = self._training.take(
+            inputs, targets, weights = self.training.take(
                 rows[start : start + self._recipe.batch_size]
             )
             count = float(len(inputs))
@@ -50,7 +52,7 @@ class Descent:
 
     def gradients(self, rows: Tensor, number: Tensor) -> Gradients:
         """Those of the weighted mean over all the rows, however many batches they make."""
-        weights = self._training.weights
+        weights = self.training.weights
         whole = float(len(rows)) if weights is None else weights.take(rows).sum()
         is_split = len(rows) > self._recipe.batch_size
         sums: dict[str, Tensor] = {}

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from workbench.storing import storable
 
@@ -65,6 +66,9 @@ class EventLog:
         for event in state["events"]:
             log.add(event)
         return log
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._from_state, (self._to_state(),)
 
     def add(self, event: Event) -> None:
         """Append an event and wake the readers."""

@@ -8,12 +8,14 @@ from workbench._wording import counted
 from workbench.nn import Module
 from workbench.tensors import Tensor, no_grad, tensor
 from workbench.training._examples import Examples
+from workbench.training._feed import Feed
 from workbench.training._inference import Predictor
-from workbench.training._learner import Evaluation, Learner, State, digest
+from workbench.training._learner import Evaluation, Learner, State
 from workbench.training._pace import Pace
 from workbench.training._recipe import Recipe
 from workbench.training._scores import CLASS_SCORES
 from workbench.training._stepper import Stepper
+from workbench.training._streaming import StreamingStepper
 
 _RATES_AHEAD = 4096
 
@@ -24,11 +26,15 @@ class NetworkLearner(Learner):
     has_learning_rate = True
 
     def __init__(
-        self, model: Module, recipe: Recipe, training: Examples, validation: Examples | None
+        self, model: Module, recipe: Recipe, training: Examples | Feed, validation: Examples | None
     ) -> None:
         self._model = model
         self._recipe = recipe
-        self.stepper = stepper = Stepper(model, recipe, training)
+        self.stepper = stepper = (
+            StreamingStepper(model, recipe, training)
+            if isinstance(training, Feed)
+            else Stepper(model, recipe, training)
+        )
         self._pace = Pace(recipe.schedule, recipe.optimizer.learning_rate)
 
         self.epochs = recipe.epochs
@@ -136,7 +142,7 @@ class NetworkLearner(Learner):
         predictor, rows = self._validation
         objective = self._recipe.objective
         scores = self._measure(predictor, rows)
-        baseline = objective.baseline(self.stepper.training, rows, self.stepper.output)
+        baseline = objective.baseline(self.stepper.census, rows, self.stepper.output)
         return Evaluation(
             {name: scores[name] for name in objective.score_names or ["loss"]},
             {name: baseline[name] for name in objective.score_names},
@@ -156,17 +162,17 @@ class NetworkLearner(Learner):
 
     def fingerprint(self) -> dict[str, Any]:
         """The order of the rows and all other randomness follow from the seed and the step."""
-        recipe, training = self._recipe, self.stepper.weighed(self.stepper.training)
+        recipe = self._recipe
         weights = self._model.state_dict()
         return {
             **{f"model's {name}": str(value._node.type) for name, value in weights.items()},
             "optimizer": type(recipe.optimizer).__name__,
             "optimizer's number of tensors": len(self.stepper.optimizer_state),
-            "batch size": min(recipe.batch_size, len(training.inputs)),
+            "batch size": min(recipe.batch_size, self.stepper.rows),
             "number of batches in a step": recipe.accumulate,
             "shuffle": recipe.shuffle,
             "seed": recipe.seed,
-            "training data": digest(*(part for part in training if part is not None)),
+            "training data": self.stepper.digest(),
         }
 
     def state(self) -> State:

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from functools import partial
+from typing import NamedTuple
 
 from workbench._warnings import warn
 from workbench._wording import counted, listing
@@ -25,6 +26,7 @@ from workbench.tensors import (
 from workbench.training._descent import Descent
 from workbench.training._examples import Examples, as_weights
 from workbench.training._inference import Predictor
+from workbench.training._learner import digest
 from workbench.training._objectives import classes_of
 from workbench.training._recipe import Recipe
 from workbench.training._retracing import Retracer
@@ -37,22 +39,36 @@ _MOST_EAGER_PLANS = 64
 
 
 class Streams:
-    """One epoch's row order, rates and step numbers going in, and its losses coming out."""
+    """One epoch's rates and step numbers going in, and its losses coming out."""
 
-    def __init__(self, order: Storage, first_step: int, steps: int) -> None:
-        self.order = order
+    def __init__(self, first_step: int, steps: int, done: int) -> None:
         self.first_step = first_step
         self.numbers = arange(first_step + 1, first_step + steps + 1)._storage
         self.rates = Storage.zeros((steps,), FLOAT64)
         self.losses = Storage.zeros((steps,), FLOAT64)
-        # Only C moves the cursors, so no interrupt can come between a step and its being counted.
-        self.full_batches = Cursor()
-        self.short_batch = Cursor()
+        # Only C moves a cursor, so no interrupt can come between a step and its being counted.
+        self._place = done, Cursor()
 
     @property
     def done(self) -> int:
         """Steps completed in this epoch."""
-        return self.full_batches.step + self.short_batch.step
+        return self._place[0] + self._place[1].step
+
+    def cursor_from(self, first: int) -> Cursor:
+        """One that counts the steps since `first`."""
+        if self._place[0] != first:
+            cursor = Cursor()
+            cursor.handle[0] = self.done - first
+            self._place = first, cursor
+        return self._place[1]
+
+
+class Stretch(NamedTuple):
+    """Steps of an epoch that have one size, and the rows that they take in turn."""
+
+    steps: range
+    size: int
+    order: Storage
 
 
 def _step_inputs(size: int) -> dict[str, Type]:
@@ -66,13 +82,19 @@ class Stepper:
     ----------
     training : Examples
         With the targets in the form that the loss takes.
+    rows : int
+        Those of an epoch.
+    census : Examples
+        Has the class shares, or the mean, of their targets.
     output : Type
         That of the model's output for all the training rows.
     notes : tuple of str
         Why the steps run in Python, if they do.
     """
 
-    def __init__(self, model: Module, recipe: Recipe, training: Examples) -> None:
+    def __init__(
+        self, model: Module, recipe: Recipe, training: Examples, rows: int | None = None
+    ) -> None:
         self._model = model
         self._recipe = recipe
         self._updater = recipe.optimizer.attach(model)
@@ -81,14 +103,17 @@ class Stepper:
         self.training = training._replace(
             targets=recipe.objective.prepare(training.targets, self.output)
         )
+        self.rows = rows or len(training.inputs)
+        self.census = self._take_census()
         self._class_weights = self._find_class_weights()
-        self._descent = Descent(model, recipe, self.weighed(self.training))
+        weights = self.weighed(self.census).weights
+        mean_weight = 1.0 if weights is None else float(weights.sum()) / self.rows
+        self._descent = Descent(model, recipe, self.weighed(self.training), mean_weight)
 
-        self._rows = len(training.inputs)
-        self._batch = min(recipe.batch_size * recipe.accumulate, self._rows)
-        self._full_steps, leftover = divmod(self._rows, self._batch)
+        self._batch = min(recipe.batch_size * recipe.accumulate, self.rows)
+        self._full_steps, leftover = divmod(self.rows, self._batch)
         self.steps_per_epoch = self._full_steps + bool(leftover)
-        self._order = Storage.zeros((self._rows,), INT64)
+        self._order = Storage.zeros((len(training.inputs),), INT64)
         self.notes: tuple[str, ...] = ()
         self._retracers = {size: self._retracer(size) for size in (self._batch, leftover) if size}
         self._slopes: dict[str, Tensor] = {}
@@ -98,6 +123,13 @@ class Stepper:
         for size in self._retracers:
             self.plan(size)
         self._warn_of_broadcasting()
+
+    def _take_census(self) -> Examples:
+        return self.training
+
+    def digest(self) -> str:
+        """Tells these rows from others."""
+        return digest(*(part for part in self._descent.training if part is not None))
 
     @property
     def optimizer_state(self) -> dict[str, Tensor]:
@@ -121,7 +153,7 @@ class Stepper:
     def prepare(self, rows: Examples) -> Examples:
         """Other rows, with their targets in the form that the loss takes."""
         targets = self._recipe.objective.prepare(rows.targets, self.output)
-        if targets.size // len(targets) != self.training.targets.size // self._rows:
+        if targets.size // len(targets) != self.training.targets.size // len(self.training.targets):
             raise InvalidValueError(
                 f"the validation y has rows of shape {targets.shape[1:]}, but y has rows of shape "
                 f"{self.training.targets.shape[1:]}"
@@ -131,14 +163,14 @@ class Stepper:
     def _find_class_weights(self) -> Tensor | None:
         if (given := self._recipe.class_weight) is None:
             return None
-        targets, classes = self.training.targets, classes_of(self.output)
+        targets, classes = self.census.targets, classes_of(self.output)
         if targets.size != len(targets) or (targets != targets.floor().clip(0, classes - 1)).any():
             raise InvalidValueError(
                 f"class_weight needs one label per row, from 0 to {classes - 1}"
             )
         if given != "balanced":
             return as_weights("class_weight", given, classes)
-        shares = class_shares(targets, classes, self.training.weights)
+        shares = class_shares(targets, classes, self.census.weights)
         return (shares > 0) / (classes * shares + (shares == 0))
 
     def weighed(self, rows: Examples) -> Examples:
@@ -228,20 +260,29 @@ class Stepper:
 
         They replace the last ones, whose memory they use.
         """
-        recipe = self._recipe
-        self._order.fill_order(shuffle=recipe.shuffle, seed=recipe.seed, stream=epoch)
-        streams = Streams(self._order, epoch * self.steps_per_epoch, self.steps_per_epoch)
-        streams.full_batches.handle[0] = min(done, self._full_steps)
-        streams.short_batch.handle[0] = max(0, done - self._full_steps)
-        return streams
+        self._shuffle(epoch)
+        return Streams(epoch * self.steps_per_epoch, self.steps_per_epoch, done)
+
+    def _shuffle(self, epoch: int) -> None:
+        self._order.fill_order(shuffle=self._recipe.shuffle, seed=self._recipe.seed, stream=epoch)
+
+    def _stretch(self, epoch: int, done: int) -> Stretch:
+        """The one that the next step is in."""
+        return self._within(self._order, 0, done)
+
+    def _within(self, order: Storage, first: int, done: int) -> Stretch:
+        """The full batches of some rows whose steps begin at `first`, or else the short one."""
+        rows = order.layout.shape[0]
+        full, leftover = divmod(rows, self._batch)
+        if done < first + full:
+            return Stretch(range(first, first + full), self._batch, order)
+        return Stretch(range(done, done + 1), leftover, order.rows(rows - leftover, rows))
 
     def run(self, streams: Streams, stop: int, seconds: float) -> None:
         """At least a step, and on for `seconds` or until `stop` are done: one call into C."""
-        first, cursor, size = 0, streams.full_batches, self._batch
-        if streams.done >= self._full_steps:
-            first, cursor, size = self._full_steps, streams.short_batch, self._rows % self._batch
-        steps = 1 if first else min(stop, self._full_steps)
-        order = streams.order.rows(first * self._batch, self._rows)
+        span, size, order = self._stretch(streams.first_step // self.steps_per_epoch, streams.done)
+        first, steps = span.start, min(stop, span.stop) - span.start
+        cursor = streams.cursor_from(first)
         rates, numbers, losses = (
             stream.rows(first, first + steps)
             for stream in (streams.rates, streams.numbers, streams.losses)
@@ -262,8 +303,8 @@ class Stepper:
 
     def mean_loss(self, streams: Streams) -> float:
         """That of the epoch so far. Each batch's mean counts once for each of its rows."""
-        full_steps = streams.full_batches.step
+        full_steps = min(streams.done, self._full_steps)
         total = float(Tensor(streams.losses.rows(0, full_steps)).sum()) * self._batch
         if streams.done == full_steps:
             return total / (full_steps * self._batch)
-        return (total + float(streams.losses.numpy()[-1]) * (self._rows % self._batch)) / self._rows
+        return (total + float(streams.losses.numpy()[-1]) * (self.rows % self._batch)) / self.rows

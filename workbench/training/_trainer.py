@@ -15,9 +15,11 @@ from workbench.ir import DType, Node
 from workbench.nn import Module
 from workbench.nn._module import leave_training
 from workbench.optim import AdamW, Optimizer
+from workbench.scanning import as_scan, is_in_pieces
 from workbench.schedules import Constant, Schedule
 from workbench.tensors import as_operand
 from workbench.training._examples import Examples, as_examples, hold_out, is_table
+from workbench.training._feed import Feed
 from workbench.training._learner import Brief, digest
 from workbench.training._network import NetworkLearner
 from workbench.training._objectives import Loss, Objective, as_objective, with_metrics
@@ -156,6 +158,8 @@ class Trainer:
         Parameters
         ----------
         X : array, tensor or table of numbers
+            A `wb.scan` or a Dask DataFrame is streamed. Then `y` and `sample_weight` are the names
+            of columns, and all the others are the inputs.
         y : array, tensor or column
             Labels from 0 for cross-entropy, or values for the errors. Rows match by position.
         sample_weight : array, tensor or column, optional
@@ -222,13 +226,13 @@ class Trainer:
             owner._settle()
         return nodes
 
-    def _setup(self, training: Examples, held_out: Examples | None) -> Setup:
+    def _setup(self, rows: int, held_out: Examples | None) -> Setup:
         settings: dict[str, Any] = self._settings | {
             "network": " ".join(repr(self._model).split()),
             "parameters": sum(parameter.size for parameter in self._model.parameters()),
             "callbacks": replay_callbacks(self._callbacks, []) or "none",
         }
-        parts = {"training": len(training.inputs)}
+        parts = {"training": rows}
         parts |= {"validation": len(held_out.inputs)} if held_out else {}
         return Setup(
             type(self._model).__name__,
@@ -237,6 +241,37 @@ class Trainer:
             rows=sum(parts.values()),
             parts=parts,
             held_out=(digest(held_out.inputs, held_out.targets),) if held_out else (),
+        )
+
+    def _divide(
+        self, X: Any, y: Any, weights: Any, validation: Any, dtype: DType, *, copy: bool
+    ) -> tuple[Examples | Feed, Examples | None]:
+        """The rows to train on, and those to validate on."""
+        share = float(validation) if isinstance(validation, numbers.Real) else None
+        is_given = isinstance(validation, tuple | list) and len(validation) in (2, 3)
+        if not (is_given or share is not None or validation is None):
+            raise InvalidTypeError("validation must be a pair (X, y), or a share such as 0.2")
+        training: Examples | Feed
+        if is_in_pieces(X):
+            training = Feed(as_scan(X), y, weights, share, dtype, self._recipe)
+            if not is_given:
+                return training, training.held_out
+        else:
+            training = as_examples(X, y, dtype, weights=weights, copy=copy)
+            if share is not None:
+                stratify = self._recipe.objective.task == "classification"
+                kept, held_out = hold_out(
+                    training, share, stratify=stratify, seed=self._recipe.seed
+                )
+                return kept, held_out
+        if not is_given:
+            return training, None
+        inputs, targets, weighing = (*validation, None)[:3]
+        if is_table(X) and is_table(inputs):
+            names = training.inputs if isinstance(training, Feed) else as_frame(X).columns
+            inputs = as_frame(inputs).select(names)
+        return training, as_examples(
+            inputs, targets, dtype, weights=weighing, copy=copy, prefix="the validation "
         )
 
     def _prepare(
@@ -253,22 +288,7 @@ class Trainer:
         nodes = self._free_parameters()
         if self._settings["metrics"] and validation is None:
             raise InvalidValueError("metrics are measured on validation rows; pass validation= too")
-        training = as_examples(X, y, dtype, weights=weights, copy=copy)
-        held_out = None
-        if isinstance(validation, numbers.Real):
-            stratify = self._recipe.objective.task == "classification"
-            training, held_out = hold_out(
-                training, float(validation), stratify=stratify, seed=self._recipe.seed
-            )
-        elif isinstance(validation, tuple | list) and len(validation) in (2, 3):
-            inputs, targets, weighing = (*validation, None)[:3]
-            if is_table(X) and is_table(inputs):
-                inputs = as_frame(inputs).select(as_frame(X).columns)
-            held_out = as_examples(
-                inputs, targets, dtype, weights=weighing, copy=copy, prefix="the validation "
-            )
-        elif validation is not None:
-            raise InvalidTypeError("validation must be a pair (X, y), or a share such as 0.2")
+        training, held_out = self._divide(X, y, weights, validation, dtype, copy=copy)
         learner = NetworkLearner(self._model, self._recipe, training, held_out)
         title = type(self._model).__name__
         share = source(validation) if isinstance(validation, numbers.Real) else None
@@ -276,7 +296,8 @@ class Trainer:
         data |= {} if weights is None else {"sample_weight": None}
         code = partial(trainer_code, self._settings, data, self._callbacks)
         task, notes = self._recipe.objective.task, learner.stepper.notes
-        setup = self._setup(training, held_out)
+        notes += training.notes if isinstance(training, Feed) else ()
+        setup = self._setup(learner.stepper.rows, held_out)
         brief = Brief(title, self._model, learner.evaluate, task, notes, code=code, setup=setup)
         run = Run(learner, self._callbacks, brief, resume_from)
         leave_training(self._model)

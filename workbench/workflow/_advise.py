@@ -14,6 +14,7 @@ from workbench.split import Split, by_group, by_time, random
 from workbench.split._splits import ByGroup, ByTime, Division
 from workbench.training import Evaluation
 from workbench.workflow._estimators import make_estimator
+from workbench.workflow._fits import Fit
 from workbench.workflow._problem import Names, Problem
 from workbench.workflow._screening import screen
 from workbench.workflow._structure import (
@@ -130,7 +131,8 @@ class SplitAdvice(Study):
         self._notes += notes
         for split, problem, division in self._plan:
             try:
-                result = self._score(problem, self._estimator, split, division, with_intervals=True)
+                fit = Fit(self._estimator, split, division, self._seed, with_intervals=True)
+                result = self._score(problem, [(split, fit)]).evaluation
             except InvalidValueError as error:
                 if not self._outcomes:
                     raise

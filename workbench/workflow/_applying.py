@@ -27,10 +27,7 @@ def prediction_table(model: TableModel, frame: Frame, keep: Sequence[str]) -> Fr
     """Each row's prediction, the probability of each class if there are any, and its `keep`."""
     columns = [("predicted", model._predictions(frame))]
     if model._has_probabilities:
-        shares = Frame(model.predict_proba(frame))
-        columns += [
-            (f"P({label})", shares[n]) for label, n in zip(model.classes_, shares, strict=True)
-        ]
+        columns += model._probability_frame(frame)._columns.items()
     columns += [(name, frame[name]) for name in keep]
     names = unique_names([name for name, _ in columns])
     return Frame({name: column for name, (_, column) in zip(names, columns, strict=True)})

@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -12,10 +13,12 @@ from workbench._wording import counted
 from workbench.errors import StateError
 from workbench.evaluation import Interval, Scores, mean_interval, score_name, stated
 from workbench.frames import Frame, concat
+from workbench.scanning._dask import checked_client
 from workbench.split import Folds
 from workbench.split._folds import as_folds
-from workbench.training import Evaluation, Record, Run
+from workbench.training import Evaluation, Record
 from workbench.workflow._estimators import make_estimator, title_of
+from workbench.workflow._fits import Fit
 from workbench.workflow._problem import Names, Problem
 from workbench.workflow._screening import screen
 from workbench.workflow._setups import setup_of
@@ -53,7 +56,13 @@ class CrossValidation(Study):
     _line_name = "fold"
 
     def __init__(
-        self, problem: Problem, model: str, estimator: Any, folds: Folds, seed: int
+        self,
+        problem: Problem,
+        model: str,
+        estimator: Any,
+        folds: Folds,
+        seed: int,
+        client: Any = None,
     ) -> None:
         super().__init__(f"Cross-validation: {model}", problem, seed)
         self._problem, self._estimator, self._rule = problem, estimator, folds.rule
@@ -62,6 +71,7 @@ class CrossValidation(Study):
         if all(len(division.held_out) == 1 for division in self._divisions):
             # One row has no AUC and no R2.
             self._metric = "accuracy" if problem.is_classification else "mae"
+        self._client = client
         self._results: list[Evaluation] = []
         self._records: list[Record] = []
         self._setup = setup_of(problem, model, estimator, folds, self._divisions, seed)
@@ -71,11 +81,14 @@ class CrossValidation(Study):
         self._findings, notes = screen(self._problem, self._divisions[0], self._problem.rows)
         self._notes += notes
         is_detailed = self._planned <= _MOST_INTERVALS
-        for division in self._divisions:
-            result = self._score(
-                self._problem, self._estimator, self._rule, division, with_intervals=is_detailed
-            )
-            self._results.append(result)
+        fits = [
+            Fit(self._estimator, self._rule, d, self._seed, is_detailed) for d in self._divisions
+        ]
+        with self._on_workers(self._client, self._problem):
+            for done in range(self._planned):
+                scored = self._score(self._problem, islice(enumerate(fits), done, None))
+                self._records.append(scored.record)
+                self._results.append(scored.evaluation)
         for name in self._problem.target.score_names:
             lacking = sum(math.isnan(result.metrics[name]) for result in self._results)
             if 0 < lacking < self._planned:
@@ -83,9 +96,6 @@ class CrossValidation(Study):
                     f"{score_name(name)} is undefined in {counted(lacking, 'fold')}, "
                     "and its mean is over the others."
                 )
-
-    def _note_fit(self, run: Run) -> None:
-        self._records.append(run._record)
 
     def _done(self) -> int:
         return len(self._results)
@@ -179,6 +189,7 @@ def cross_validate(
     epochs: int | None = None,
     seed: int = 0,
     background: bool = False,
+    client: Any = None,
 ) -> CrossValidation:
     """Train and score as `wb.train` does, once for each fold.
 
@@ -193,6 +204,8 @@ def cross_validate(
         A number means that many stratified folds, and a split means five folds of its kind.
     background : bool
         Return at once, and work on another thread.
+    client : distributed.Client, optional
+        Its workers do the fits, each on one thread. The results are the same.
 
     Examples
     --------
@@ -203,5 +216,5 @@ def cross_validate(
     plan, seed = as_folds(folds), random_seed(seed)
     problem = Problem.read(table, target, features, exclude, task, model).under(plan.rule)
     estimator = make_estimator(model, problem.is_classification, problem.shape, epochs, seed)
-    study = CrossValidation(problem, title_of(model), estimator, plan, seed)
+    study = CrossValidation(problem, title_of(model), estimator, plan, seed, checked_client(client))
     return study._launch(background=background)

@@ -15,7 +15,7 @@ from workbench.preprocessing._target_means import Folds
 from workbench.profiling._column_checks import stored_as_text
 from workbench.split import Split, random
 from workbench.split._splits import Division
-from workbench.stats._describe import summarize
+from workbench.stats._summary import summarize
 from workbench.training import Learner
 from workbench.workflow import _regrowing
 from workbench.workflow._estimators import (

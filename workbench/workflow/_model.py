@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 from pandas.api.types import is_list_like
 
 from workbench._files import PathLike
-from workbench._wording import counted, quote
+from workbench._wording import counted, quote, unique_names
 from workbench.errors import InvalidTypeError, InvalidValueError, StateError
 from workbench.evaluation import Classes, Target
 from workbench.frames import Column, DataType, Frame, as_column, as_frame, read, take
 from workbench.preprocessing import TableEncoder
 from workbench.preprocessing._fitted_columns import conform
 from workbench.profiling import Comparison
+from workbench.scanning import is_in_pieces
+from workbench.scanning._mapping import map_rows
 from workbench.storing import storable
 from workbench.tensors import Tensor, tensor
 from workbench.workflow._tallies import likeness
@@ -93,12 +95,21 @@ class TableModel:
             raise AttributeError("a regression has no classes_")
         return self._target.labels.to_numpy().copy()
 
-    def predict(self, table: Any) -> NDArray[Any]:
-        """Each row's label, as the training table had it, or its value for a regression."""
+    def predict(self, table: Any) -> Any:
+        """An array of each row's label, as the training table had it, or of its value.
+
+        A scan gives a scan with the column ``predicted``, which can be written to a file, and a
+        Dask DataFrame gives another.
+        """
+        if is_in_pieces(table):
+            return map_rows(table, self.features, self._prediction_frame)
         return self._predictions(self._read(table)).to_numpy().copy()
 
-    def predict_proba(self, table: Any) -> NDArray[Any]:
-        """Each row's probability of each class, in the order of `classes_`."""
+    def predict_proba(self, table: Any) -> Any:
+        """An array of each row's probability of each class, in the order of `classes_`.
+
+        A table in pieces gives another, with a column ``P(label)`` for each class.
+        """
         if not isinstance(self._target, Classes):
             raise InvalidTypeError(
                 f"{quote(self._name)} was fitted as a regression, which has no probabilities; "
@@ -109,7 +120,16 @@ class TableModel:
                 f"{type(self.estimator).__name__} gives no probabilities; use predict, or wrap it "
                 "in scikit-learn's CalibratedClassifierCV"
             )
+        if is_in_pieces(table):
+            return map_rows(table, self.features, self._probability_frame)
         return self._outputs(self._read(table)).numpy()
+
+    def _prediction_frame(self, frame: Frame) -> Frame:
+        return Frame({"predicted": self._predictions(frame)})
+
+    def _probability_frame(self, frame: Frame) -> Frame:
+        names = unique_names([f"P({label})" for label in self.classes_])
+        return Frame(dict(zip(names, self._outputs(frame).numpy().T, strict=True)))
 
     def drift(self, table: Any) -> Comparison:
         """How a table's features differ from those that the model was trained on.

@@ -3,9 +3,8 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -18,14 +17,10 @@ from workbench._wording import quote
 from workbench.callbacks import Callback, RunControls
 from workbench.errors import WaitTimeoutError
 from workbench.profiling import Finding
-from workbench.split import Split
-from workbench.split._splits import Division
-from workbench.training import Brief, Evaluation, Run
 from workbench.training._background import in_background
 from workbench.training._steering import Ending, Steering
-from workbench.workflow._fitting import Fitting
+from workbench.workflow._fits import Fit, RemoteFits, Scored, StoppedError, fit_and_score
 from workbench.workflow._problem import Problem
-from workbench.workflow._scoring import evaluate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,10 +36,6 @@ class Line(NamedTuple):
     tone: str = "plain"
     """"waiting", "running", "plain", "faded" or "chosen"."""
     remark: str = ""
-
-
-class StoppedError(Exception):
-    """Unwinds a study that was asked to stop."""
 
 
 class _Ticker(Callback):
@@ -78,6 +69,7 @@ class Study(ABC):
         self._steering = Steering()
         self._is_cut_short = False
         self._bar: Any = None
+        self._remote: RemoteFits | None = None
         self._began = time.monotonic()
         self._seconds: float | None = None
 
@@ -148,30 +140,31 @@ class Study(ABC):
     def _hooks(self) -> list[Callback]:
         return [_Ticker(self)]
 
-    def _note_fit(self, run: Run) -> None:  # noqa: B027
-        """Take note of a fit that has finished, and is about to be scored."""
-
-    def _score(
-        self,
-        problem: Problem,
-        estimator: Any,
-        rule: Split,
-        division: Division,
-        *,
-        with_intervals: bool,
-    ) -> Evaluation:
-        """Fit to the kept rows, and score on the others."""
+    def _look_up(self) -> None:
         if self._steering.ending:
             raise StoppedError
         self._show_progress()
-        fitting = Fitting(problem, estimator, rule, division.kept, self._seed, self._hooks())
-        self._notes += [note for note in fitting.notes if note not in self._notes]
-        run = Run(fitting.learner, fitting.callbacks, Brief("", fitting.model, Evaluation))
-        if run._launch(background=False).state == "stopped":
-            raise StoppedError
-        self._note_fit(run)
-        seed = self._seed if with_intervals else None
-        return replace(evaluate(problem, fitting.conclude(), division, rule, seed), held_out=None)
+
+    @contextmanager
+    def _on_workers(self, client: Any, problem: Problem) -> Iterator[None]:
+        """Meanwhile, fits of `problem` go to the client's workers, if there is a client."""
+        self._remote = None if client is None else RemoteFits(client, problem)
+        try:
+            yield
+        finally:
+            if self._remote:
+                self._remote.close()
+            self._remote = None
+
+    def _score(self, problem: Problem, wanted: Iterable[tuple[Hashable, Fit]]) -> Scored:
+        """The first of some fits. Workers can begin on the others, of which the likelier lead."""
+        self._look_up()
+        if self._remote:
+            scored = self._remote.score(wanted, self._look_up)
+        else:
+            scored = fit_and_score(problem, next(iter(wanted))[1], self._hooks())
+        self._notes += [note for note in scored.notes if note not in self._notes]
+        return scored
 
     def _settled(self) -> Self:
         """Lets `stop()` be followed at once by a question about the result."""

@@ -5,7 +5,7 @@ A tally is a frame of each ``value`` and its ``count``. It does not say which va
 
 from workbench.errors import InvalidValueError
 from workbench.frames import Column, Frame, concat, sequence, take
-from workbench.stats._describe import summarize
+from workbench.stats._summary import summarize
 
 # More numbers than this are pooled in equal shares, which moves no quantile by more than 0.1%.
 _MOST_NUMBERS = 500

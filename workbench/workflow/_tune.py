@@ -4,7 +4,8 @@ import math
 import numbers
 import statistics
 import threading
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,16 +17,18 @@ from workbench._criterion import is_higher_better
 from workbench._wording import counted
 from workbench.errors import InvalidValueError, StateError
 from workbench.evaluation import Interval, Scores, score_name, stated
+from workbench.scanning._dask import checked_client
 from workbench.split import Folds, Split
 from workbench.split._folds import as_folds
 from workbench.training import Run
 from workbench.workflow._cross_validate import mean_score
 from workbench.workflow._estimators import make_estimator, title_of
+from workbench.workflow._fits import Fit, StoppedError
 from workbench.workflow._model import TableModel
 from workbench.workflow._problem import Names, Problem
 from workbench.workflow._screening import Screening, screen
 from workbench.workflow._spaces import Settings, draw_settings
-from workbench.workflow._study import Line, StoppedError, Study
+from workbench.workflow._study import Line, Study
 from workbench.workflow._train import Call, as_split, prepare_run
 
 # A trial is only pruned once there are this many others to measure it by.
@@ -43,6 +46,7 @@ class _Trial:
     state: str = "waiting"
     scores: list[float] = field(default_factory=list)
     error: Exception | None = None
+    estimator: Any = None
 
     def mean(self, folds: int | None = None) -> float:
         return mean_score(self.scores[:folds])
@@ -80,6 +84,7 @@ class Tuning(Study):
         settings: list[Settings],
         folds: Any,
         metric: str,
+        client: Any = None,
     ) -> None:
         model, seed = call.options["model"], call.options["seed"]
         super().__init__(f"Tuning: {title_of(model)}", problem, seed)
@@ -92,6 +97,7 @@ class Tuning(Study):
         self._divisions = problem.fold(self._folds, searched, seed)
         self._trials = [_Trial(each) for each in settings]
         self._planned = len(settings)
+        self._client = client
         self._run: Run | None = None
         self._notes.append(
             f"The search has {counted(len(searched), 'row')}, split "
@@ -111,8 +117,9 @@ class Tuning(Study):
         self._findings = screening.findings
         self._notes += screening.notes
         try:
-            for trial in self._trials:
-                self._attempt(trial)
+            with self._on_workers(self._client, self._problem):
+                for trial in self._trials:
+                    self._attempt(trial)
         except (StoppedError, KeyboardInterrupt):
             # This stop has been obeyed, so that another can cut the final training short.
             self._is_cut_short, self._steering.ending = True, None
@@ -141,11 +148,36 @@ class Tuning(Study):
             trial.state, trial.error = "failed", error
             self._notes.append(f"Trial {self._trials.index(trial) + 1} failed: {error}")
 
+    def _ahead(self, current: _Trial) -> Iterator[tuple[Hashable, Fit]]:
+        """The next fit, and then those that may follow. A trial is sure to need its first fold."""
+
+        def fit(trial: _Trial, fold: int) -> tuple[Hashable, Fit]:
+            division = self._divisions[fold]
+            return (trial, fold), Fit(
+                trial.estimator, self._folds.rule, division, self._seed, False
+            )
+
+        current.estimator = self._configured(current)
+        done, folds = len(current.scores), len(self._divisions)
+        yield fit(current, done)
+        start = self._trials.index(current) + 1
+        later = [trial for trial in self._trials[start:] if self._is_prepared(trial)]
+        yield from (fit(trial, 0) for trial in later)
+        yield from (fit(current, fold) for fold in range(done + 1, folds))
+        yield from (fit(trial, fold) for fold in range(1, folds) for trial in later)
+
+    def _is_prepared(self, trial: _Trial) -> bool:
+        """If its settings are refused, the trial fails when its turn comes."""
+        with suppress(Exception):
+            trial.estimator = (
+                self._configured(trial) if trial.estimator is None else trial.estimator
+            )
+        return trial.estimator is not None
+
     def _contest(self, trial: _Trial) -> str:
         """Score it fold by fold, for as long as it keeps up with the median of earlier trials."""
-        estimator, rule = self._configured(trial), self._folds.rule
-        for done, division in enumerate(self._divisions, start=1):
-            result = self._score(self._problem, estimator, rule, division, with_intervals=False)
+        for done in range(1, len(self._divisions) + 1):
+            result = self._score(self._problem, self._ahead(trial)).evaluation
             trial.scores.append(result.metrics[self._metric])
             others = (t for t in self._trials if t is not trial and len(t.scores) >= done)
             rivals = [merit for t in others if not math.isnan(merit := self._merit(t, done))]
@@ -283,6 +315,7 @@ def tune(
     epochs: int | None = None,
     seed: int = 0,
     background: bool = False,
+    client: Any = None,
 ) -> Tuning:
     """Try random settings by cross-validation, then train the best and score it on unseen rows.
 
@@ -306,6 +339,8 @@ def tune(
         five, or three from 20,000 rows.
     background : bool
         Return at once, and work on another thread.
+    client : distributed.Client, optional
+        Its workers do the fits, each on one thread. The results are the same.
 
     Examples
     --------
@@ -319,4 +354,5 @@ def tune(
     settings = draw_settings(estimator, space, trials, seed)
     call = Call.of(table, problem, model=model, split=split, task=task, seed=seed)
     chosen = problem.target.main_score if metric is None else metric
-    return Tuning(problem, estimator, call, settings, folds, chosen)._launch(background=background)
+    search = Tuning(problem, estimator, call, settings, folds, chosen, checked_client(client))
+    return search._launch(background=background)

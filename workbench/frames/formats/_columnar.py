@@ -1,7 +1,8 @@
 """Parquet and Arrow files, which carry their own types."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -16,7 +17,7 @@ from workbench.frames._tables import Contents, gather
 from workbench.frames.formats._archives import check_unpacked_size
 from workbench.frames.formats._options import ReadOptions
 from workbench.frames.formats._refining import apply_types
-from workbench.frames.formats._source import Source
+from workbench.frames.formats._source import PIECE_BYTES, Source
 
 # The last four come from what pandas noted in the file, which is free-form JSON.
 _DAMAGE = (pa.ArrowException, OSError, ValueError, TypeError, KeyError, AttributeError)
@@ -68,18 +69,24 @@ def _named_columns(table: Any, notes: list[str]) -> list[tuple[str, Any]]:
     return pairs
 
 
-def _read(source: Source, options: ReadOptions, load: Callable[[], Any]) -> Contents:
-    options.allow_only("a Parquet or Arrow file", "types", "decimal", "date_order")
-    notes: list[str] = []
+@contextmanager
+def _naming_damage(source: Source) -> Iterator[None]:
     try:
-        table = load()
-        source.check_width(table.num_columns)
-        table.validate(full=True)
-        pairs = _named_columns(table, notes)
+        yield
     except WorkbenchError:
         raise
     except _DAMAGE as error:
         raise source.error(str(error)) from None
+
+
+def _read(source: Source, options: ReadOptions, load: Callable[[], Any]) -> Contents:
+    options.allow_only("a Parquet or Arrow file", "types", "decimal", "date_order")
+    notes: list[str] = []
+    with _naming_damage(source):
+        table = load()
+        source.check_width(table.num_columns)
+        table.validate(full=True)
+        pairs = _named_columns(table, notes)
     names = unique_names([name for name, _ in pairs])
     if made := [new for new, (old, _) in zip(names, pairs, strict=True) if new != old]:
         notes.append(f"Empty or repeated names became {listing(made)}.")
@@ -92,17 +99,19 @@ def _fits_nanoseconds(times: Any) -> bool:
     return all(abs(end.as_py() or 0) < 2**63 // 1000 for end in ends)
 
 
-def read_parquet(source: Source, options: ReadOptions) -> Contents:
-    """Its stated sizes are checked before anything is unpacked."""
+def _opened(file: Any, unit: str = "us", **settings: Any) -> Any:
     from pyarrow import parquet
 
-    def opened(unit: str) -> Any:
-        return parquet.ParquetFile(
-            source.as_file(), coerce_int96_timestamp_unit=unit, page_checksum_verification=True
-        )
+    return parquet.ParquetFile(
+        file, coerce_int96_timestamp_unit=unit, page_checksum_verification=True, **settings
+    )
+
+
+def read_parquet(source: Source, options: ReadOptions) -> Contents:
+    """Its stated sizes are checked before anything is unpacked."""
 
     def load() -> Any:
-        file = opened("us")
+        file = _opened(source.as_file())
         facts = file.metadata
         groups = map(facts.row_group, range(facts.num_row_groups))
         check_unpacked_size(source, sum(group.total_byte_size for group in groups))
@@ -113,10 +122,42 @@ def read_parquet(source: Source, options: ReadOptions) -> Contents:
         wide = {column.path for column in file.schema if column.physical_type == "INT96"}
         for place, name in enumerate(table.column_names):
             if name in wide and _fits_nanoseconds(table.column(place)):
-                table = table.set_column(place, name, opened("ns").read([name]).column(0))
+                finer = _opened(source.as_file(), "ns").read([name])
+                table = table.set_column(place, name, finer.column(0))
         return table
 
     return _read(source, options, load)
+
+
+def parquet_outline(source: Source, options: ReadOptions) -> tuple[Contents, list[int], set[str]]:
+    """From the footer: no rows of its columns, each row group's length, and the blank columns."""
+    with _naming_damage(source):
+        file = _opened(source.as_file())
+        groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
+        empty = file.schema_arrow.empty_table()
+        blank = {item.name for item in empty.schema if not item.type.num_fields}
+        for group in groups:
+            for chunk in map(group.column, range(group.num_columns)):
+                counts = chunk.statistics
+                is_blank = counts and counts.has_null_count and counts.null_count == group.num_rows
+                if not is_blank and chunk.path_in_schema in blank:
+                    blank.remove(chunk.path_in_schema)
+        blank |= {item.name for item in empty.schema if pa.types.is_null(item.type)}
+    return _read(source, options, lambda: empty), [group.num_rows for group in groups], blank
+
+
+def parquet_pieces(
+    source: Source, options: ReadOptions, groups: range, names: Collection[str], rows: int
+) -> Iterator[Contents]:
+    """Some row groups, that many `rows` at a time, with as few other columns as can be."""
+    with _naming_damage(source):
+        file = _opened(source.as_file(), buffer_size=PIECE_BYTES, pre_buffer=False)
+        stored = file.schema_arrow.names
+        wanted = [name for name in stored if name in names or options.type_of(name)]
+        # Columns that get other names can only be found by their places.
+        chosen = (wanted or stored[:1]) if unique_names(stored) == stored else None
+        for batch in file.iter_batches(rows, list(groups), chosen, use_threads=False):
+            yield _read(source, options, partial(pa.Table.from_batches, [batch]))
 
 
 def read_arrow(source: Source, options: ReadOptions) -> Contents:

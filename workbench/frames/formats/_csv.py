@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow.compute as pc
 
@@ -61,6 +61,36 @@ def _holds_symbols(column: Column) -> bool:
     return bool(pc.all(symbols).as_py())
 
 
+def _whereabouts(source: Source, dialect: Dialect, chunk_bytes: int) -> dict[str, Any]:
+    content = source.content
+    return {
+        "descriptor": -1 if isinstance(content, bytes) else content.fileno(),
+        "bytes": ffi.from_buffer(content) if isinstance(content, bytes) else ffi.NULL,
+        "begin": dialect.layout.begin,
+        "end": dialect.end,
+        "chunk_bytes": chunk_bytes,
+        "delimiter": dialect.delimiter.encode(),
+        "column_count": len(dialect.layout.names),
+    }
+
+
+def cut_rows(source: Source, dialect: Dialect, size: int) -> tuple[int, ...]:
+    """The start and the end of the data, and places about `size` bytes apart where a row begins."""
+    begin, step = dialect.layout.begin, min(size, CHUNK_BYTES)
+    ends = ffi.new("int64_t[]", -((begin - dialect.end) // step) or 1)
+    kinds = ffi.new("wb_csv_kind[]", len(dialect.layout.names))
+    settings = _whereabouts(source, dialect, step) | {"decimal": b".", "kinds": kinds}
+    outcome = ffi.new("wb_csv_outcome *")
+    try:
+        native.call(lib.wb_csv_cut, ffi.new("wb_csv_options *", settings), ends, outcome)
+    except ReadError as error:
+        raise source.error(f"line {source.line_at(outcome.offset)}: {error}") from None
+    inner = {
+        end for end in list(ends)[size // step - 1 :: size // step] if begin < end < dialect.end
+    }
+    return begin, *sorted(inner), dialect.end
+
+
 class _Parser:
     """The C parser, set up for one file."""
 
@@ -79,17 +109,11 @@ class _Parser:
         )
 
     def _call(self, decimal: str, outcome: Handle) -> _Parsed:
-        dialect, options, content = self._dialect, self._options, self._source.content
+        dialect, options = self._dialect, self._options
         words = [
             ffi.new("char[]", word.encode()) for word in options.null_values or self.guessed_words
         ]
-        settings = {
-            "descriptor": -1 if isinstance(content, bytes) else content.fileno(),
-            "bytes": ffi.from_buffer(content) if isinstance(content, bytes) else ffi.NULL,
-            "begin": dialect.layout.begin,
-            "end": dialect.end,
-            "chunk_bytes": CHUNK_BYTES,
-            "delimiter": dialect.delimiter.encode(),
+        settings = _whereabouts(self._source, dialect, CHUNK_BYTES) | {
             "decimal": decimal.encode(),
             "thousands": (options.thousands or "\0").encode(),
             "padded": dialect.padded,
@@ -98,7 +122,6 @@ class _Parser:
             "null_words": ffi.new("char *[]", words),
             "null_word_count": len(words),
             "null_words_are_certain": options.null_values is not None,
-            "column_count": len(self._names),
             "kinds": ffi.new("wb_csv_kind[]", self._kinds),
         }
         out = [new_handle() for _ in self._names]
@@ -235,11 +258,17 @@ def _remark_on_total(columns: Columns, notes: list[str]) -> None:
             )
 
 
-def read_csv(source: Source, options: ReadOptions) -> Contents:
-    """The columns of delimited UTF-8 text. Raises UnicodeError if it is not UTF-8."""
-    options.refuse("delimited text", "sheet")
-    dialect = sniff(source, options)
-    layout, notes = dialect.layout, dialect.notes
+class Rows(NamedTuple):
+    """Some rows of a file, and what there is to say about them."""
+
+    columns: Columns
+    notes: list[str]
+    findings: Findings
+
+
+def read_rows(source: Source, dialect: Dialect, options: ReadOptions) -> Rows:
+    """Those where the dialect says. Raises UnicodeError if they are not UTF-8."""
+    layout, notes = dialect.layout, []
     given = options.decimal or OTHER_MARK.get(options.thousands or "")
     evidence = weigh(layout.body, len(layout.names))
     decimal = given or evidence.decimal
@@ -276,8 +305,15 @@ def read_csv(source: Source, options: ReadOptions) -> Contents:
     if parsed.outcome.short_rows and options.pad_rows is None:
         rows = counted(parsed.outcome.short_rows, "row")
         notes.append(f"{rows} had too few fields, and the rest are missing; see pad_rows=.")
+    return Rows(_drop_spacers(columns, parsed.outcome.bare_rows, notes), notes, findings)
+
+
+def read_csv(source: Source, options: ReadOptions) -> Contents:
+    """The columns of delimited UTF-8 text. Raises UnicodeError if it is not UTF-8."""
+    options.refuse("delimited text", "sheet")
+    dialect = sniff(source, options)
+    layout, (columns, notes, findings) = dialect.layout, read_rows(source, dialect, options)
     vacant = [name for name in layout.unnamed if 0 < len(columns[name]) == columns[name].missing]
     columns = {n: c for n, c in columns.items() if n not in vacant or len(vacant) == len(columns)}
-    columns = _drop_spacers(columns, parsed.outcome.bare_rows, notes)
     _remark_on_total(columns, notes)
-    return columns, notes + layout.naming_notes(columns) + findings.publish()
+    return columns, dialect.notes + notes + layout.naming_notes(columns) + findings.publish()

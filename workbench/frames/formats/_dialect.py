@@ -2,8 +2,9 @@
 
 import codecs
 import re
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 
 from workbench.frames.formats._delimiters import NAMES, RARE_NAMES, choose_delimiter, sample
 from workbench.frames.formats._footers import count_footer, footer_note
@@ -30,6 +31,13 @@ class Dialect:
     padded: bool
     pad_rows: bool
     notes: list[str]
+
+    def between(self, cuts: Sequence[int]) -> list["Dialect"]:
+        """The same, for the rows from each cut to the next."""
+        return [
+            replace(self, layout=replace(self.layout, begin=begin), end=end)
+            for begin, end in pairwise(cuts)
+        ]
 
 
 def _skip_lines(source: Source, position: int, count: int) -> int:

@@ -1,8 +1,10 @@
 """Telling formats apart by their first bytes, whatever the file is called."""
 
 import re
+from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from workbench._warnings import warn
 from workbench.frames._tables import Contents
@@ -14,6 +16,8 @@ from workbench.frames.formats._excel import XLS_START, read_excel
 from workbench.frames.formats._json import is_json, read_json
 from workbench.frames.formats._options import ReadOptions
 from workbench.frames.formats._source import Source, open_source
+
+T = TypeVar("T")
 
 _BINARY_READERS = {
     rb"PAR1[^\x20-\x7e\t\r\n]": read_parquet,
@@ -34,35 +38,60 @@ def _read_text(source: Source, options: ReadOptions, encoding: str) -> Contents:
     return (read_json if options.delimiter is None and is_json(text) else read_csv)(text, options)
 
 
-def _read_any_text(source: Source, options: ReadOptions) -> Contents:
-    encoding = options.encoding or wide_encoding(source) or "utf-8"
+def decoding(
+    source: Source, options: ReadOptions, read: Callable[[str], T]
+) -> tuple[T, list[str], list[str]]:
+    """What `read` makes of the first encoding that fits, with any notes and warnings on that."""
+    encoding, doubt = options.encoding or wide_encoding(source) or "utf-8", None
     try:
-        columns, notes = _read_text(source, options, encoding)
+        result = read(encoding)
     except UnicodeError:
         if options.encoding:
             raise source.error(f"it is not {encoding} text; name the right encoding=") from None
         encoding, doubt = legacy_encoding(source)
-        columns, notes = _read_text(source, options, encoding)
-        if doubt:
-            warn(doubt)
-    if encoding not in ("utf-8", options.encoding):
-        notes.insert(0, f"The text is not UTF-8, and was read as {encoding}; see encoding=.")
-    return columns, notes
+        result = read(encoding)
+    note = f"The text is not UTF-8, and was read as {encoding}; see encoding=."
+    return result, [note] * (encoding not in ("utf-8", options.encoding)), [doubt] if doubt else []
+
+
+def open_unpacked(given: Any, resources: ExitStack) -> Source:
+    """The source of a file, or of the one file inside it."""
+    source = open_source(given, resources)
+    if is_packed(source) and is_packed(source := unpack(source)):
+        raise source.error("it holds another archive; unpack one of them first")
+    return source
+
+
+def _binary_reader(
+    source: Source, options: ReadOptions
+) -> Callable[[Source, ReadOptions], Contents] | None:
+    if open_zip(source):
+        return read_excel
+    start = source.read(0, 1024)
+    for pattern, description in _UNSUPPORTED.items():
+        if options.delimiter is None and re.match(pattern, start):
+            raise source.error(f"it is {description}, which is not a format that can be read")
+    return next((r for pattern, r in _BINARY_READERS.items() if re.match(pattern, start)), None)
+
+
+def is_parquet(source: Source) -> bool:
+    """By its first bytes."""
+    return _binary_reader(source, ReadOptions(delimiter=",")) is read_parquet
+
+
+def is_delimited(source: Source, options: ReadOptions) -> bool:
+    """Whether it is text, and no JSON. One in UTF-16 or UTF-32 is taken not to be JSON."""
+    return not (_binary_reader(source, options) or (options.delimiter is None and is_json(source)))
 
 
 def read_contents(given: Any, options: ReadOptions) -> Contents:
     """The columns of a file in any format that we read."""
     with ExitStack() as resources:
-        source = open_source(given, resources)
-        if is_packed(source) and is_packed(source := unpack(source)):
-            raise source.error("it holds another archive; unpack one of them first")
-        if open_zip(source):
-            return read_excel(source, options)
-        start = source.read(0, 1024)
-        for pattern, reader in _BINARY_READERS.items():
-            if re.match(pattern, start):
-                return reader(source, options)
-        for pattern, description in _UNSUPPORTED.items():
-            if options.delimiter is None and re.match(pattern, start):
-                raise source.error(f"it is {description}, which is not a format that can be read")
-        return _read_any_text(source, options)
+        source = open_unpacked(given, resources)
+        if reader := _binary_reader(source, options):
+            return reader(source, options)
+        read = partial(_read_text, source, options)
+        (columns, notes), remarks, doubts = decoding(source, options, read)
+        for doubt in doubts:
+            warn(doubt)
+        return columns, remarks + notes

@@ -38,6 +38,18 @@ class Findings:
     null_words: dict[str, list[str]] = field(default_factory=dict)
     decimals: set[str] = field(default_factory=set)
     date_orders: set[str] = field(default_factory=set)
+    sure_date_orders: set[str] = field(default_factory=set)
+    """Those of columns that had no other reading."""
+
+    def absorb(self, other: "Findings") -> None:
+        """Add those of more rows."""
+        for ours, theirs in ((self.remarks, other.remarks), (self.null_words, other.null_words)):
+            for key, names in theirs.items():
+                ours[key] = list(dict.fromkeys([*ours.get(key, ()), *names]))
+        self.warnings += [message for message in other.warnings if message not in self.warnings]
+        self.decimals |= other.decimals
+        self.date_orders |= other.date_orders
+        self.sure_date_orders |= other.sure_date_orders
 
     @property
     def spelling(self) -> dict[str, str]:
@@ -161,6 +173,8 @@ class Refiner:
         for name, readings in self.readings.items():
             if len(readings) == 1:
                 chosen = readings[0]
+                if chosen.clues & lib.WB_SPELT_ORDERED:
+                    findings.sure_date_orders.add(chosen.date_order)
             elif readings[0].date_order:
                 chosen = self._choose_order(name, decimal == "," or delimiter == ";", findings)
             else:

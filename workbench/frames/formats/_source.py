@@ -26,6 +26,8 @@ class Source:
     size: int
     content: bytes | IO[bytes]
     resources: ExitStack
+    is_in_place: bool = False
+    """Whether it is the file that was named, rather than a copy that had to be made."""
 
     def read(self, start: int, count: int) -> bytes:
         """Up to `count` bytes."""
@@ -107,5 +109,5 @@ def open_source(given: Any, resources: ExitStack) -> Source:
         file = resources.enter_context(Path(os.path.expanduser(path)).open("rb"))  # noqa: PTH111, SIM115
         status = os.fstat(file.fileno())
         if stat.S_ISREG(status.st_mode) and status.st_size > 0:
-            return Source(quote(path), status.st_size, file, resources)
+            return Source(quote(path), status.st_size, file, resources, is_in_place=True)
         return _spool(quote(path), drain(file), resources)

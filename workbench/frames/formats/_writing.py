@@ -2,9 +2,11 @@
 
 import functools
 import gzip
+import itertools
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -50,10 +52,15 @@ def _lines(fields: list[Any], delimiter: str) -> bytes:
 
 
 def csv_pieces(
-    columns: Columns, rows: range, *, delimiter: str = ",", escape_formulas: bool
+    columns: Columns,
+    rows: range,
+    *,
+    delimiter: str = ",",
+    escape_formulas: bool,
+    header: bool = True,
 ) -> Iterator[bytes]:
     """Some rows as UTF-8 lines, after the header if they start with the first."""
-    if rows.start == 0:
+    if header and rows.start == 0:
         names = [pa.array([name], pa.large_string()) for name in columns]
         yield _lines([_quoted(name, delimiter, escape_formulas) for name in names], delimiter)
     step = max(1, _PIECE_CELLS // len(columns))
@@ -163,3 +170,40 @@ def write_contents(columns: Columns, path: PathLike, *, escape_formulas: bool) -
 
             table = pa.table({name: column._to_arrow() for name, column in columns.items()})
             (parquet.write_table if ending == "parquet" else feather.write_feather)(table, file)
+
+
+def write_pieces(
+    empty: Columns, pieces: Iterable[Columns], path: PathLike, escape_formulas: bool
+) -> None:
+    """See `Scan.write`. `empty` has the types of all the pieces."""
+    name = os.fspath(path).lower()
+    ending = name.removesuffix(".gz").rpartition(".")[2]
+    if ending not in ("csv", "tsv") and not name.endswith(".parquet"):
+        raise InvalidValueError(
+            f"cannot write {quote(os.fspath(path))} in pieces; end its name with .parquet, .csv, "
+            ".tsv or .csv.gz"
+        )
+    with replacing(path) as file:
+        if ending == "parquet":
+            from pyarrow import parquet
+
+            schema = _plain_table(empty).schema
+            with parquet.ParquetWriter(file, schema) as writer:
+                for piece in pieces:
+                    writer.write_table(_plain_table(piece).cast(schema))
+            return
+        for piece in itertools.chain([empty], pieces):
+            lines = csv_pieces(
+                piece,
+                range(len(next(iter(piece.values())))),
+                delimiter="\t" if ending == "tsv" else ",",
+                escape_formulas=escape_formulas,
+                header=piece is empty,
+            )
+            file.writelines(map(gzip.compress, lines) if name.endswith(".gz") else lines)
+
+
+def _plain_table(columns: Columns) -> Any:
+    """Without the pandas dtypes that the columns came from, which can differ between pieces."""
+    plain = {n: Column._wrap(c._handle, replace(c._type, origin=None)) for n, c in columns.items()}
+    return pa.table({name: column._to_arrow() for name, column in plain.items()})

@@ -10,8 +10,8 @@ from workbench.plots._columns import chart_scene, facts_of
 from workbench.plots._geometry import Scene
 from workbench.profiling._profile import profile_column
 from workbench.stats._crossfilter import Binned, count_selected
-from workbench.stats._describe import summarize
 from workbench.stats._histogram import Histogram
+from workbench.stats._summary import summarize
 
 _MOST_VALUES = 30
 

@@ -8,7 +8,7 @@ from workbench.frames._combining import group
 from workbench.profiling._column_checks import is_identifier
 from workbench.profiling._finding import Finding
 from workbench.profiling._table_checks import agreement
-from workbench.stats._describe import summarize
+from workbench.stats._summary import summarize
 
 # Copies share their target. Separate events that merely look alike often do not.
 _SAME_TARGET = 0.9

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from workbench.frames import Column, Frame, concat, locate, sequence, take
 from workbench.profiling.leaks._fits import Fit
 from workbench.profiling.leaks._suspects import as_floats
-from workbench.stats._describe import Summary, top_values
+from workbench.stats._summary import Summary, top_values
 
 FEWEST_ROWS = 30
 FEWEST_IN_CLASS = 5

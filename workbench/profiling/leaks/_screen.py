@@ -9,7 +9,7 @@ from workbench.frames import Column, Frame, concat, factorize, handles, locate, 
 from workbench.frames._kernels import run
 from workbench.profiling.leaks._goal import ClassGoal, Goal
 from workbench.profiling.leaks._suspects import Suspect, as_floats
-from workbench.stats._describe import top_values
+from workbench.stats._summary import top_values
 
 # The rows times the pairs that the screen may cost, and the range of the rows.
 _BUDGET = 25_000_000

@@ -20,7 +20,7 @@ from workbench.profiling.leaks._pairs import FEWEST_MISTAKES, pair_leak
 from workbench.profiling.leaks._screen import screen
 from workbench.profiling.leaks._singles import single_leaks
 from workbench.profiling.leaks._suspects import Suspect
-from workbench.stats._describe import Summary, summarize
+from workbench.stats._summary import Summary, summarize
 from workbench.stats._tasks import infer_task
 
 _SAMPLED_ROWS = 4096

@@ -8,7 +8,7 @@ from workbench.frames._kernels import run
 from workbench.frames._spellings import Interpreter
 from workbench.frames._types import TICKS_PER_SECOND
 from workbench.profiling.leaks._fits import Lineup
-from workbench.stats._describe import Summary, summarize
+from workbench.stats._summary import Summary, summarize
 
 FEW_VALUES = 20
 

@@ -8,7 +8,7 @@ from workbench.errors import InvalidTypeError, InvalidValueError, WorkbenchError
 from workbench.frames import Frame, as_frame
 from workbench.plots._boundary import MOST_CLASSES
 from workbench.plots._geometry import LARGEST
-from workbench.stats._describe import summarize
+from workbench.stats._summary import summarize
 
 _NUMBERS = ("int", "float")
 

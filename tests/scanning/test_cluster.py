@@ -1,0 +1,154 @@
+"""With a real scheduler and worker processes."""
+
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import workbench as wb
+from workbench import _native as native
+from workbench import errors
+from workbench.profiling import _scanned
+
+CUTS = [0, 1, *range(250, 3000, 250)]
+SEARCH = {"features": ["x", "whole", "word"], "trials": 7, "folds": 3, "epochs": 8}
+
+
+def is_idle(client):
+    scheduled = client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+    held = client.run(lambda dask_worker: len(dask_worker.state.tasks))
+    return scheduled == 0 and not any(held.values())
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv"])
+def test_workers_give_the_same_bits(client, table, spread, ending, monkeypatch):
+    monkeypatch.setattr(_scanned, "_MOST_SAMPLED_ROWS", 1000)
+    folder = spread(table, CUTS, ending)
+    there, here = (wb.profile(wb.scan(folder, client=c), target="flag") for c in (client, None))
+    assert there.to_json() == here.to_json()
+    assert there.correlation(method="spearman").equals(here.correlation(method="spearman"))
+    client.wait_until(lambda: is_idle(client))
+
+
+def test_kernels_run_on_the_workers_on_one_thread_each(client, table, spread):
+    def whereabouts(piece):
+        return {"process": [os.getpid()], "threads": [wb._native.runtime.threads()]}
+
+    found = wb.stats.describe(wb.scan(spread(table, CUTS), client=client).map(whereabouts))
+    assert {found["min"]["process"], found["max"]["process"]} <= {p.pid for p in client.processes}
+    assert found["max"]["threads"] == 1
+
+
+def test_a_dask_dataframe_goes_to_the_current_client(client, table):
+    import dask.dataframe as dd
+
+    partitions = dd.from_pandas(table.to_pandas(), 5)
+    marked = partitions[partitions["steps"] != 1].map_partitions(
+        lambda rows: rows.assign(process=os.getpid())
+    )
+    with client.as_current():
+        found = wb.stats.describe(marked)
+    expected = wb.stats.describe(table[table["steps"] != 1])
+    pd.testing.assert_frame_equal(found.loc[expected.index, expected.columns], expected, rtol=1e-9)
+    assert found["min"]["process"] in [process.pid for process in client.processes]
+
+
+def test_a_corrupt_file_is_named(client, table, spread):
+    folder = spread(table, CUTS)
+    path = folder / "part-5.parquet"
+    data = path.read_bytes()
+    path.write_bytes(data[:4] + bytes(3000) + data[3004:])
+    with pytest.raises(errors.ReadError, match=r"part-5\.parquet"):
+        wb.profile(wb.scan(folder, client=client))
+    path.write_bytes(data[:3000])
+    with pytest.raises(errors.ReadError, match=r"part-5\.parquet"):
+        wb.scan(folder, client=client)
+
+
+def test_cancelling_leaves_no_tasks(client, table, spread, tmp_path):
+    slow, begun = tmp_path / "slow", tmp_path / "begun"
+
+    def dawdle(piece):
+        if slow.exists():
+            begun.touch()
+            time.sleep(0.5)
+        return piece
+
+    def interrupt(done, total):
+        if begun.exists():
+            raise KeyboardInterrupt
+
+    scan = wb.scan(spread(table, CUTS), client=client).map(dawdle)
+    slow.touch()
+    with native.watching(interrupt), pytest.raises(KeyboardInterrupt):
+        wb.profile(scan)
+    client.wait_until(lambda: is_idle(client))
+
+
+def test_folds_and_trials_give_what_they_give_here(client, table):
+    there, here = (
+        wb.cross_validate(table, "flag", features=["x", "word"], epochs=8, client=c)
+        for c in (client, None)
+    )
+    assert there.scores.equals(here.scores)
+    assert there.predictions.equals(here.predictions)
+    assert (there.notes, there.intervals) == (here.notes, here.intervals)
+    assert [r.rows for r in there._records] == [r.rows for r in here._records]
+    there, here = (wb.tune(table, "flag", client=c, **SEARCH) for c in (client, None))
+    assert "pruned" in there.trials["state"].tolist()
+    assert there.trials.equals(here.trials)
+    assert there.metrics == here.metrics
+    client.wait_until(lambda: is_idle(client))
+
+
+def test_stopping_a_study_stops_its_fits(client, table):
+    endless = wb.models.MLPClassifier(epochs=10**6, early_stopping=False)
+    study = wb.cross_validate(
+        table, "flag", features=["x"], model=endless, client=client, background=True
+    )
+    client.wait_until(lambda: sum(map(len, client.processing().values())) >= 2)
+    time.sleep(2)
+    study.stop()
+    assert study.wait().state == "stopped"
+    client.wait_until(lambda: is_idle(client))
+
+
+def test_a_client_has_to_be_one(table):
+    with pytest.raises(errors.InvalidTypeError, match=r"Client\(address\)"):
+        wb.cross_validate(table, "flag", client="tcp://scheduler:8786")
+
+
+def test_workers_can_die_mid_profile_and_mid_search(frail_client, table, spread, tmp_path):
+    client, armed, victim = frail_client, tmp_path / "armed", tmp_path / "victim"
+    processes = {process.pid: process for process in client.processes}
+
+    def hang_once(piece):
+        if armed.exists() and piece["x"].min() > 0.5 and not victim.exists():
+            (tmp_path / f"{os.getpid()}").write_text(str(os.getpid()))
+            try:
+                os.link(tmp_path / f"{os.getpid()}", victim)
+            except FileExistsError:
+                return piece
+            time.sleep(600)
+        return piece
+
+    scan = wb.scan(spread(table, CUTS), client=client).map(hang_once)
+    expected = wb.profile(scan, target="flag")
+    armed.touch()
+    with ThreadPoolExecutor(1) as pool:
+        profiling = pool.submit(wb.profile, scan, target="flag")
+        client.wait_until(victim.exists)
+        processes.pop(int(victim.read_text())).kill()
+        assert profiling.result().to_json() == expected.to_json()
+
+    options = SEARCH | {"trials": 14}
+    search = wb.tune(table, "flag", client=client, background=True, **options)
+    client.wait_until(lambda: search._done() > 0)
+    processes.popitem()[1].kill()
+    assert search.state == "running"
+    expected = wb.tune(table, "flag", **options)
+    assert search.wait().trials.equals(expected.trials)
+    np.testing.assert_equal(search.metrics, expected.metrics)

@@ -1,0 +1,173 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+import workbench as wb
+from workbench import errors
+
+pytestmark = pytest.mark.usefixtures("small_pieces")
+
+
+def assert_same(found, expected):
+    assert found.types == expected.types
+    assert {name: found[name].to_list() for name in found} == {
+        name: expected[name].to_list() for name in expected
+    }
+
+
+def written(folder, **files):
+    for name, text in files.items():
+        (folder / f"{name}.csv").write_text(text)
+    return folder
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv", "csv.gz", "arrow"])
+def test_files_give_the_rows_of_the_whole(table, spread, ending):
+    rows = table[650:900].drop("nothing")
+    scan = wb.scan(spread(rows, [0, 3, 3, 100, *range(110, 200, 10)], ending))
+    assert scan.shape == rows.shape
+    assert_same(scan.collect(), rows)
+
+
+TRICKY = {
+    "text at the end": "a,b\n" + "007,1\n1,2\n" * 90 + "x,3\n",
+    "a late fraction": "a,b\n" + "1,2\n" * 200 + "1.5,3\n",
+    "numbers then text": "a,b\n" + "1.50,2\n" * 200 + "late,3\n",
+    "gaps first": "a,b\n" + ",2\n" * 200 + "true,3\n",
+    "a null word among numbers": "a,b\n" + "NA,1\nx,2\n" * 90 + "y,NA\n",
+    "a null word as a label": "a,b\n" + "NA,1\n5,2\n" * 90 + "NO,3\n" * 9,
+    "a late day": "a,b\n" + "01/02/2020,1\n" * 90 + "25/02/2020,2\n",
+    "a late decimal comma": "a;b\n" + "1.234;x\n" * 1200 + "0,5;y\n",
+    "quoted lines": "a,b\n" + '"one\n2,""two""\r\nthree",1\n' * 60,
+    "a title and a trailing comma": "Report\n\na,b,\n" + "1,x,\n" * 200,
+    "no last line end": "a,b\r\n" + "1,2\r\n" * 200 + "3,4",
+    "only names": "a,b\n",
+    "finer times": "a,b\n" + "2020-01-01 10:00,1\n" * 90 + "2020-01-01 10:00:00.123456789,2\n",
+}
+
+
+@pytest.mark.parametrize("case", TRICKY)
+def test_a_file_in_pieces_reads_as_it_does_whole(tmp_path, case):
+    (path := tmp_path / "table.csv").write_bytes(TRICKY[case].encode())
+    assert_same(wb.scan(path).collect(), wb.read(path))
+
+
+@pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "utf-8-sig"])
+def test_other_encodings(tmp_path, encoding):
+    text = "name,size\n" + "plain,1\n" * 200 + "Größe,2\n"
+    (path := tmp_path / "table.csv.gz").write_bytes(gzip.compress(text.encode(encoding)))
+    assert_same(wb.scan(path).collect(), wb.read(text.encode()))
+
+
+def test_folders_patterns_and_keys(tmp_path):
+    for number, folder in enumerate(
+        ["y=9/c=a%2Fb", "y=10/c=007", "y=__HIVE_DEFAULT_PARTITION__/c=d"]
+    ):
+        (tmp_path / folder).mkdir(parents=True)
+        wb.Frame({"x": [number]}).write(tmp_path / folder / "data.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    (tmp_path / "y=9" / ".data.crc").write_bytes(b"\0")
+    expected = wb.Frame({"x": [0, 1, 2], "y": [9, 10, None], "c": ["a/b", "007", "d"]})
+    for path in (tmp_path, tmp_path / "**" / "*.parquet", [tmp_path, tmp_path / "y=*"]):
+        assert_same(wb.scan(path).collect(), expected)
+    assert_same(wb.scan(tmp_path, columns="c").collect(), expected.select("c"))
+
+
+def test_a_file_that_disagrees_is_named(tmp_path):
+    written(tmp_path, a="x,y\nlow,1\n", b="x,y\n1,2\n", c="y,x\n3,2.5\n")
+    with pytest.raises(errors.InvalidTypeError, match=r'a\.csv" has text in "x", where .*b\.csv'):
+        wb.scan(tmp_path)
+    assert wb.scan(tmp_path, types={"x": "text"}).collect()["x"].to_list() == ["low", "1", "2.5"]
+    written(tmp_path, a="y\n1\n")
+    with pytest.raises(errors.InvalidValueError, match=r'a\.csv" has other columns'):
+        wb.scan(tmp_path)
+    assert wb.scan(tmp_path, columns=["y"]).collect()["y"].to_list() == [1, 2, 3]
+
+
+def test_files_that_prove_two_date_orders_are_named(tmp_path):
+    written(tmp_path, a="d,n\n25/01/2020,1\n", b="d,n\n01/25/2020,1\n")
+    with pytest.raises(errors.InvalidValueError, match=r'"dmy" in .*a\.csv.*"mdy" in .*b\.csv'):
+        wb.scan(tmp_path)
+
+
+def test_a_blank_column_takes_the_type_of_the_other_files(tmp_path):
+    pd.DataFrame({"x": [np.nan]}).to_parquet(tmp_path / "1.parquet")
+    pd.DataFrame({"x": ["a"]}).to_parquet(tmp_path / "2.parquet")
+    pd.DataFrame({"x": [None]}).to_parquet(tmp_path / "3.parquet")
+    assert wb.scan(tmp_path).collect()["x"].to_list() == [None, "a", None]
+
+
+def test_an_integer_that_a_float_would_round_is_an_error(tmp_path):
+    wb.Frame({"x": [2**60 + 1]}).write(tmp_path / "long.parquet")
+    wb.Frame({"x": [0.5]}).write(tmp_path / "short.parquet")
+    with pytest.raises(errors.InvalidValueError, match=r"long\.parquet"):
+        wb.scan(tmp_path).collect()
+
+
+def test_only_the_needed_columns_are_read(tmp_path):
+    path, rng = tmp_path / "table.parquet", np.random.default_rng(0)
+    columns = pa.table({"good": rng.random(900), "bad": rng.random(900)})
+    parquet.write_table(columns, path, write_page_checksum=True)
+    start = parquet.read_metadata(path).row_group(0).column(1).data_page_offset
+    data = path.read_bytes()
+    path.write_bytes(data[: start - 500] + bytes(600) + data[start + 100 :])
+    scan = wb.scan(path)
+    assert scan.select("good").collect()["good"].to_list() == columns["good"].to_pylist()
+    with pytest.raises(errors.ReadError, match=r"table\.parquet"):
+        wb.stats.describe(scan)
+
+
+def test_a_broken_line_is_found_with_its_file(tmp_path):
+    written(tmp_path, good="a,b\n1,2\n", bad="a,b\n" + "1,2\n" * 2000 + "1,2,3\n" + "1,2\n" * 200)
+    with pytest.raises(errors.ReadError, match=r'bad\.csv": line 2002'):
+        wb.scan(tmp_path)
+
+
+def test_a_file_that_has_changed_is_refused(tmp_path):
+    scan = wb.scan(written(tmp_path, a="x\n1\n"))
+    written(tmp_path, a="x\n1\n2\n")
+    with pytest.raises(errors.FileAccessError, match="has changed"):
+        scan.collect()
+
+
+def test_mistakes(tmp_path):
+    with pytest.raises(errors.MissingFileError, match="no files"):
+        wb.scan(tmp_path / "*.csv")
+    with pytest.raises(errors.InvalidTypeError, match="expected a path"):
+        wb.scan(3)
+    scan = wb.scan(written(tmp_path, a="size,y\n1,0\n"))
+    with pytest.raises(errors.ColumnNotFoundError, match="size"):
+        wb.scan(tmp_path, columns="sise")
+    with pytest.raises(errors.InvalidValueError, match="at least one column"):
+        scan.drop(scan.columns)
+    for call in (wb.Frame, wb.preprocessing.StandardScaler().fit, wb.stats.association):
+        with pytest.raises(errors.InvalidTypeError, match="in memory"):
+            call(scan)
+
+
+def test_mapping_sampling_and_writing(table, spread, tmp_path):
+    scan = wb.scan(spread(table, [1000, 1001]))
+
+    def change(piece):
+        return piece[piece["x"] > 1].assign(one=piece[piece["x"] > 1]["whole"] * 0 + 1)
+
+    changed = scan.map(change).select(["one", "word", "when", "x"])
+    expected = change(table).select(changed.columns)
+    assert len(changed) == len(expected)
+    assert_same(changed.head(7), expected.head(7))
+    for name in ("out.parquet", "out.csv.gz"):
+        changed.write(tmp_path / name)
+        assert_same(wb.read(tmp_path / name), expected)
+    with pytest.raises(errors.InvalidValueError, match="in pieces"):
+        changed.write(tmp_path / "out.xlsx")
+
+    sample = scan.sample(900, seed=1)
+    assert len(sample.distinct("x")) == 900
+    assert all(250 < rows < 350 for rows in sample.value_counts("steps")["count"])
+    assert_same(sample, scan.sample(900, seed=1))
+    assert len(scan.sample(10**6)) == len(table)

@@ -1,0 +1,93 @@
+"""The first look at a file: its parts, its types, and how it spells them."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+
+from workbench.frames import DataType
+from workbench.frames._combining import common_type
+from workbench.frames._types import TEXT
+from workbench.frames.formats import ReadOptions, read_contents
+from workbench.frames.formats._columnar import parquet_outline
+from workbench.frames.formats._csv import cut_rows, read_rows
+from workbench.frames.formats._dialect import sniff
+from workbench.frames.formats._encodings import to_utf8
+from workbench.frames.formats._formats import decoding, is_delimited, is_parquet, open_unpacked
+from workbench.frames.formats._refining import Findings
+from workbench.frames.formats._source import Source
+from workbench.scanning._parts import File, Lines, Part, RowGroups, WholeFile, piece_rows
+from workbench.scanning._types import Seen, family, types_seen
+
+PIECE_BYTES = 1 << 24
+
+
+@dataclass
+class Inspection:
+    """What one file holds."""
+
+    file: File
+    parts: Sequence[Part]
+    types: Seen
+    notes: list[str]
+    findings: Findings = field(default_factory=Findings)
+    unnamed: Sequence[str] = ()
+
+
+def _within_a_file(name: str, pieces: Sequence[Seen]) -> tuple[DataType, bool]:
+    """As when it is read whole, a column that is anything else anywhere is text."""
+    kinds = [seen[name][0] for seen in pieces if seen[name][1]]
+    if not kinds:
+        return pieces[0][name]
+    return common_type(kinds) if len(set(map(family, kinds))) == 1 else TEXT, True
+
+
+def _inspect_text(file: File, source: Source, options: ReadOptions, encoding: str) -> Inspection:
+    text = to_utf8(source, encoding)
+    options.refuse("delimited text", "sheet")
+    dialect = sniff(text, options)
+    cuts = cut_rows(text, dialect, PIECE_BYTES)
+    findings, notes = Findings(warnings=list(dialect.layout.warnings)), list(dialect.notes)
+    seen, lengths = [], []
+    for stretch in dialect.between(cuts):
+        rows = read_rows(text, stretch, replace(options))
+        seen.append(types_seen(rows.columns))
+        lengths.append(len(next(iter(rows.columns.values()))))
+        findings.absorb(rows.findings)
+        notes += rows.notes
+    whole = Lines(file, options, sum(lengths), encoding, dialect, cuts)
+    # Only a file that is read where it lies can be entered in the middle.
+    parts = [replace(whole, rows=rows, cuts=cuts[at : at + 2]) for at, rows in enumerate(lengths)]
+    types = {name: _within_a_file(name, seen) for name in seen[0]}
+    chosen = parts if text.is_in_place else [whole]
+    return Inspection(file, chosen, types, notes, findings, dialect.layout.unnamed)
+
+
+def _inspect_parquet(file: File, source: Source, options: ReadOptions) -> Inspection:
+    (columns, notes), lengths, blank = parquet_outline(source, options)
+    types = {name: (kind, name not in blank) for name, (kind, _) in types_seen(columns).items()}
+    parts, start, rows = [], 0, 0
+    for stop, length in enumerate(lengths, start=1):
+        rows += length
+        if stop == len(lengths) or (source.is_in_place and 2 * rows >= piece_rows(len(types))):
+            parts.append(RowGroups(file, options, rows, range(start, stop)))
+            start, rows = stop, 0
+    return Inspection(file, parts, types, notes)
+
+
+def inspect_file(options: ReadOptions, file: File) -> Inspection:
+    """Reads all of delimited text, and only the footer of Parquet."""
+    file = file.stamped()
+    with ExitStack() as resources:
+        source = open_unpacked(file.path, resources)
+        if is_parquet(source):
+            return _inspect_parquet(file, source, options)
+        if is_delimited(source, options):
+            found, notes, doubts = decoding(
+                source, options, lambda encoding: _inspect_text(file, source, options, encoding)
+            )
+            found.notes[:0] = notes
+            found.findings.warnings += doubts
+            return found
+    columns, notes = read_contents(file.path, replace(options))
+    rows = len(next(iter(columns.values()), ()))
+    return Inspection(file, [WholeFile(file, options, rows)], types_seen(columns), notes)
