@@ -50,6 +50,7 @@ def describe_machine():
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     packages = (
+        "dask",
         "duckdb",
         "lightgbm",
         "numpy",
