@@ -3,10 +3,14 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 
-import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import workbench as wb
 from workbench import _native as native
@@ -124,31 +128,31 @@ def test_a_client_has_to_be_one(table):
 def test_workers_can_die_mid_profile_and_mid_search(frail_client, table, spread, tmp_path):
     client, armed, victim = frail_client, tmp_path / "armed", tmp_path / "victim"
     processes = {process.pid: process for process in client.processes}
+    workers = set(processes)
 
-    def hang_once(piece):
-        if armed.exists() and piece["x"].min() > 0.5 and not victim.exists():
-            (tmp_path / f"{os.getpid()}").write_text(str(os.getpid()))
-            try:
-                os.link(tmp_path / f"{os.getpid()}", victim)
-            except FileExistsError:
-                return piece
-            time.sleep(600)
-        return piece
+    def hang_once(rows):
+        if armed.exists() and os.getpid() in workers:
+            with suppress(FileExistsError):
+                victim.symlink_to(str(os.getpid()))
+                time.sleep(600)
+        return rows
+
+    def with_a_death(work):
+        victim.unlink(missing_ok=True)
+        armed.touch()
+        with ThreadPoolExecutor(1) as pool:
+            result = pool.submit(work)
+            client.wait_until(victim.is_symlink)
+            processes[int(victim.readlink().name)].kill()
+            return result.result()
 
     scan = wb.scan(spread(table, CUTS), client=client).map(hang_once)
-    expected = wb.profile(scan, target="flag")
-    armed.touch()
-    with ThreadPoolExecutor(1) as pool:
-        profiling = pool.submit(wb.profile, scan, target="flag")
-        client.wait_until(victim.exists)
-        processes.pop(int(victim.read_text())).kill()
-        assert profiling.result().to_json() == expected.to_json()
+    profile = partial(wb.profile, scan, target="flag")
+    assert profile().to_json() == with_a_death(profile).to_json()
 
-    options = SEARCH | {"trials": 14}
-    search = wb.tune(table, "flag", client=client, background=True, **options)
-    client.wait_until(lambda: search._done() > 0)
-    processes.popitem()[1].kill()
-    assert search.state == "running"
-    expected = wb.tune(table, "flag", **options)
-    assert search.wait().trials.equals(expected.trials)
-    np.testing.assert_equal(search.metrics, expected.metrics)
+    model = make_pipeline(FunctionTransformer(hang_once), LogisticRegression())
+    space = {"logisticregression__C": [1e-4, 1e-3, 0.01, 0.1, 1.0]}
+    search = partial(wb.tune, table, "flag", features=["x", "whole"], model=model, space=space)
+    found, expected = with_a_death(partial(search, client=client)), search()
+    assert found.trials.equals(expected.trials)
+    assert found.metrics == expected.metrics

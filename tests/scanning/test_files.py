@@ -102,6 +102,17 @@ def test_a_blank_column_takes_the_type_of_the_other_files(tmp_path):
     assert wb.scan(tmp_path).collect()["x"].to_list() == [None, "a", None]
 
 
+def test_what_pandas_notes_in_a_file_holds_for_every_piece(tmp_path):
+    sizes = pd.Categorical(["S", "L", "M"] * 1000, ["S", "M", "L"], ordered=True)
+    years = pd.RangeIndex(-3000, 3000, 2, name="year")
+    pd.DataFrame({"size": sizes}, years).to_parquet(path := tmp_path / "t", row_group_size=700)
+    scan = wb.scan(path)
+    assert_same(scan.collect(), wb.read(path))
+    assert scan.select("year").collect()["year"].to_list() == list(years)
+    encoder = wb.preprocessing.OrdinalEncoder().fit(scan.select("size"))
+    assert encoder.categories_[0].tolist() == ["S", "M", "L"]
+
+
 def test_an_integer_that_a_float_would_round_is_an_error(tmp_path):
     wb.Frame({"x": [2**60 + 1]}).write(tmp_path / "long.parquet")
     wb.Frame({"x": [0.5]}).write(tmp_path / "short.parquet")
@@ -126,6 +137,14 @@ def test_a_broken_line_is_found_with_its_file(tmp_path):
     written(tmp_path, good="a,b\n1,2\n", bad="a,b\n" + "1,2\n" * 2000 + "1,2,3\n" + "1,2\n" * 200)
     with pytest.raises(errors.ReadError, match=r'bad\.csv": line 2002'):
         wb.scan(tmp_path)
+
+
+def test_notes_count_rows_from_the_start_of_the_file(tmp_path):
+    text = "name,x,x\n" + ("a,1,2\n" * 300 + "a,oops,2\n") * 2 + "a,1,2\n" * 27 + "Total,9,9\n"
+    (path := tmp_path / "table.csv").write_text(text)
+    notes = wb.scan(path).notes
+    assert sorted(notes) == sorted(wb.read(path).notes)
+    assert len(notes) == 3
 
 
 def test_a_file_that_has_changed_is_refused(tmp_path):

@@ -9,7 +9,7 @@ from workbench.frames._combining import common_type
 from workbench.frames._types import TEXT
 from workbench.frames.formats import ReadOptions, read_contents
 from workbench.frames.formats._columnar import parquet_outline
-from workbench.frames.formats._csv import cut_rows, read_rows
+from workbench.frames.formats._csv import cut_rows, read_rows, remark_on_total
 from workbench.frames.formats._dialect import sniff
 from workbench.frames.formats._encodings import to_utf8
 from workbench.frames.formats._formats import decoding, is_delimited, is_parquet, open_unpacked
@@ -47,13 +47,16 @@ def _inspect_text(file: File, source: Source, options: ReadOptions, encoding: st
     dialect = sniff(text, options)
     cuts = cut_rows(text, dialect, PIECE_BYTES)
     findings, notes = Findings(warnings=list(dialect.layout.warnings)), list(dialect.notes)
-    seen, lengths = [], []
+    seen: list[Seen] = []
+    lengths: list[int] = []
     for stretch in dialect.between(cuts):
-        rows = read_rows(text, stretch, replace(options))
+        rows = read_rows(text, replace(stretch, rows_before=sum(lengths)), replace(options))
         seen.append(types_seen(rows.columns))
         lengths.append(len(next(iter(rows.columns.values()))))
         findings.absorb(rows.findings)
         notes += rows.notes
+    remark_on_total(rows.columns, notes)
+    notes += dialect.layout.naming_notes(rows.columns)
     whole = Lines(file, options, sum(lengths), encoding, dialect, cuts)
     # Only a file that is read where it lies can be entered in the middle.
     parts = [replace(whole, rows=rows, cuts=cuts[at : at + 2]) for at, rows in enumerate(lengths)]

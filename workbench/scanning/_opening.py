@@ -159,7 +159,7 @@ def _of_files(
     notes += [f"Read with {option}={quote(value)}." for option, value in spelling.items()]
     if words:
         notes.append(f"In every column, {listing(words)} means missing; see null_values=.")
-    notes += Findings(findings.remarks).publish()
+    notes += Findings(findings.remarks, obstacles=findings.obstacles).publish()
     for message in findings.warnings[:3]:
         warn(message)
     rows = sum(part.rows for part in parts)

@@ -64,7 +64,9 @@ class Reading:
                 frame = conformed(frame, self.inputs)
             except (InvalidTypeError, InvalidValueError) as error:
                 label = part.file if isinstance(part, Part) else f"partition {number}"
-                raise type(error)(f"in {label}: {error}") from None
+                raise type(error)(
+                    f"{label} does not keep to the types of the scan: {error}"
+                ) from None
             for function, types in self.steps:
                 frame = conformed(as_frame(function(frame)), types) if len(frame) else frame
             if len(frame):

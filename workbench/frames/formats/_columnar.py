@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -45,7 +45,14 @@ def _meant(name: str, values: Any, pandas_type: str, notes: list[str]) -> Any:
     return values
 
 
-def _named_columns(table: Any, notes: list[str]) -> list[tuple[str, Any]]:
+class _Excerpt(NamedTuple):
+    """Where some rows start, among how many."""
+
+    start: int
+    total: int
+
+
+def _named_columns(table: Any, notes: list[str], excerpt: _Excerpt) -> list[tuple[str, Any]]:
     facts = table.schema.pandas_metadata or {}
     types = {
         item.get("field_name"): str(item.get("numpy_type")) for item in facts.get("columns", ())
@@ -62,7 +69,8 @@ def _named_columns(table: Any, notes: list[str]) -> list[tuple[str, Any]]:
     for index in facts.get("index_columns", ()):
         if isinstance(index, dict) and index["name"] is not None:
             labels = range(index["start"], index["stop"], index["step"])
-            if len(labels) == table.num_rows:
+            if len(labels) == excerpt.total:
+                labels = labels[excerpt.start :][: table.num_rows]
                 pairs.append(
                     (str(index["name"]), sequence(labels.start, len(labels), step=labels.step))
                 )
@@ -79,14 +87,16 @@ def _naming_damage(source: Source) -> Iterator[None]:
         raise source.error(str(error)) from None
 
 
-def _read(source: Source, options: ReadOptions, load: Callable[[], Any]) -> Contents:
+def _read(
+    source: Source, options: ReadOptions, load: Callable[[], Any], excerpt: _Excerpt | None = None
+) -> Contents:
     options.allow_only("a Parquet or Arrow file", "types", "decimal", "date_order")
     notes: list[str] = []
     with _naming_damage(source):
         table = load()
         source.check_width(table.num_columns)
         table.validate(full=True)
-        pairs = _named_columns(table, notes)
+        pairs = _named_columns(table, notes, excerpt or _Excerpt(0, table.num_rows))
     names = unique_names([name for name, _ in pairs])
     if made := [new for new, (old, _) in zip(names, pairs, strict=True) if new != old]:
         notes.append(f"Empty or repeated names became {listing(made)}.")
@@ -134,7 +144,12 @@ def parquet_outline(source: Source, options: ReadOptions) -> tuple[Contents, lis
     with _naming_damage(source):
         file = _opened(source.as_file())
         groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
-        empty = file.schema_arrow.empty_table()
+        # With no rows, a dictionary would not show the type of its values.
+        fields = [
+            item.with_type(item.type.value_type) if pa.types.is_dictionary(item.type) else item
+            for item in file.schema_arrow
+        ]
+        empty = pa.schema(fields, file.schema_arrow.metadata).empty_table()
         blank = {item.name for item in empty.schema if not item.type.num_fields}
         for group in groups:
             for chunk in map(group.column, range(group.num_columns)):
@@ -143,7 +158,8 @@ def parquet_outline(source: Source, options: ReadOptions) -> tuple[Contents, lis
                 if not is_blank and chunk.path_in_schema in blank:
                     blank.remove(chunk.path_in_schema)
         blank |= {item.name for item in empty.schema if pa.types.is_null(item.type)}
-    return _read(source, options, lambda: empty), [group.num_rows for group in groups], blank
+    lengths = [group.num_rows for group in groups]
+    return _read(source, options, lambda: empty, _Excerpt(0, sum(lengths))), lengths, blank
 
 
 def parquet_pieces(
@@ -156,8 +172,11 @@ def parquet_pieces(
         wanted = [name for name in stored if name in names or options.type_of(name)]
         # Columns that get other names can only be found by their places.
         chosen = (wanted or stored[:1]) if unique_names(stored) == stored else None
+        start = sum(file.metadata.row_group(at).num_rows for at in range(groups.start))
         for batch in file.iter_batches(rows, list(groups), chosen, use_threads=False):
-            yield _read(source, options, partial(pa.Table.from_batches, [batch]))
+            excerpt = _Excerpt(start, file.metadata.num_rows)
+            yield _read(source, options, partial(pa.Table.from_batches, [batch]), excerpt)
+            start += batch.num_rows
 
 
 def read_arrow(source: Source, options: ReadOptions) -> Contents:

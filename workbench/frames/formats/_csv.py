@@ -19,7 +19,7 @@ from workbench.frames._types import new_handle
 from workbench.frames.formats._dialect import Dialect, sniff
 from workbench.frames.formats._number_marks import OTHER_MARK, weigh
 from workbench.frames.formats._options import KINDS, ReadOptions
-from workbench.frames.formats._refining import Findings, Refiner, ambiguous_mark
+from workbench.frames.formats._refining import Findings, Obstacles, Refiner, ambiguous_mark
 from workbench.frames.formats._source import Source
 
 CHUNK_BYTES = 1 << 18
@@ -184,25 +184,23 @@ class _Parser:
         cause, error = self._refusals[name]
         if cause.startswith(f'"{text[:20]}'):
             return error
-        kind = self._options.type_of(name)
+        kind, row = self._options.type_of(name), self._dialect.rows_before + row
         return self._source.error(
             f"row {row + 1:,}, column {quote(name)}: {quote(text)} is not {kind}"
         )
 
 
-def _explain(parsed: _Parsed, refined: Columns, words: tuple[str, ...], findings: Findings) -> None:
+def _explain(
+    parsed: _Parsed, dialect: Dialect, refined: Columns, words: tuple[str, ...], findings: Findings
+) -> None:
     for name, report in zip(parsed.columns, parsed.reports, strict=True):
         for bit, word in enumerate(words):
             if report.null_words >> bit & 1:
                 findings.null_words.setdefault(word, []).append(name)
         if report.obstacle_count and refined[name].type == "text":
             example = quote(value_at(refined[name]._operand, report.obstacle_row)[:40])
-            values = counted(report.obstacle_count, "value")
-            findings.add(
-                f"@ is text because {values} prevented numbers, "
-                f"such as {example} in row {report.obstacle_row + 1:,}.",
-                name,
-            )
+            row = dialect.rows_before + report.obstacle_row
+            findings.obstacles[name] = Obstacles(report.obstacle_count, example, row)
         if report.clues & lib.WB_SPELT_ROUNDED:
             findings.add("In @, the longest integers were rounded to floats; see types=.", name)
 
@@ -240,7 +238,7 @@ def _drop_spacers(columns: Columns, bare_rows: int, notes: list[str]) -> Columns
     return take_all(columns, filled._true_rows())
 
 
-def _remark_on_total(columns: Columns, notes: list[str]) -> None:
+def remark_on_total(columns: Columns, notes: list[str]) -> None:
     """A row of totals is kept, since it may be wanted, but it would distort any statistic."""
     first = next(iter(columns.values()))
     if first.type == "text" and len(first) > 2:
@@ -297,7 +295,7 @@ def read_rows(source: Source, dialect: Dialect, options: ReadOptions) -> Rows:
     options.spelling = findings.spelling
     users = findings.null_words.items()
     rarer_words = {w for w, names in users if not all(columns[n]._operand.is_blank for n in names)}
-    _explain(parsed, columns, parser.guessed_words, findings)
+    _explain(parsed, dialect, columns, parser.guessed_words, findings)
     _spread_null_words(columns, rarer_words, options, findings)
     if options.null_values is None:
         _warn_of_labels(columns, findings)
@@ -315,5 +313,5 @@ def read_csv(source: Source, options: ReadOptions) -> Contents:
     layout, (columns, notes, findings) = dialect.layout, read_rows(source, dialect, options)
     vacant = [name for name in layout.unnamed if 0 < len(columns[name]) == columns[name].missing]
     columns = {n: c for n, c in columns.items() if n not in vacant or len(vacant) == len(columns)}
-    _remark_on_total(columns, notes)
+    remark_on_total(columns, notes)
     return columns, dialect.notes + notes + layout.naming_notes(columns) + findings.publish()

@@ -31,6 +31,8 @@ class Dialect:
     padded: bool
     pad_rows: bool
     notes: list[str]
+    rows_before: int = 0
+    """If it is read in stretches, those of the earlier ones."""
 
     def between(self, cuts: Sequence[int]) -> list["Dialect"]:
         """The same, for the rows from each cut to the next."""

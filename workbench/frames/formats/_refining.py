@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from workbench._native import lib
 from workbench._warnings import warn
-from workbench._wording import listing, quote
+from workbench._wording import counted, listing, quote
 from workbench.frames._column import Column, Columns, about
 from workbench.frames._kernels import value_at
 from workbench.frames._spellings import Interpreter, Reading
@@ -29,6 +30,14 @@ def apply_types(columns: Columns, options: ReadOptions) -> Columns:
     return changed
 
 
+class Obstacles(NamedTuple):
+    """The few values that keep a column from being numbers, and the first of them."""
+
+    rows: int
+    example: str
+    row: int
+
+
 @dataclass
 class Findings:
     """Notes, each with the columns that it applies to, and the warnings to go with them."""
@@ -40,12 +49,16 @@ class Findings:
     date_orders: set[str] = field(default_factory=set)
     sure_date_orders: set[str] = field(default_factory=set)
     """Those of columns that had no other reading."""
+    obstacles: dict[str, Obstacles] = field(default_factory=dict)
 
     def absorb(self, other: "Findings") -> None:
         """Add those of more rows."""
         for ours, theirs in ((self.remarks, other.remarks), (self.null_words, other.null_words)):
             for key, names in theirs.items():
                 ours[key] = list(dict.fromkeys([*ours.get(key, ()), *names]))
+        for name, later in other.obstacles.items():
+            first = self.obstacles.get(name, later._replace(rows=0))
+            self.obstacles[name] = first._replace(rows=first.rows + later.rows)
         self.warnings += [message for message in other.warnings if message not in self.warnings]
         self.decimals |= other.decimals
         self.date_orders |= other.date_orders
@@ -69,8 +82,11 @@ class Findings:
             f"{quote(word)} was read as missing in {listing(names)}; see null_values=."
             for word, names in self.null_words.items()
         ]
+        notes += [text.replace("@", listing(names), 1) for text, names in self.remarks.items()]
         return notes + [
-            text.replace("@", listing(names), 1) for text, names in self.remarks.items()
+            f"{quote(name)} is text because {counted(rows, 'value')} prevented numbers, "
+            f"such as {example} in row {row + 1:,}."
+            for name, (rows, example, row) in self.obstacles.items()
         ]
 
 
