@@ -45,6 +45,10 @@ TRICKY = {
     "quoted lines": "a,b\n" + '"one\n2,""two""\r\nthree",1\n' * 60,
     "a title and a trailing comma": "Report\n\na,b,\n" + "1,x,\n" * 200,
     "no last line end": "a,b\r\n" + "1,2\r\n" * 200 + "3,4",
+    "a mark for each column": "a;b\n" + "1,5;1.5\n" * 90,
+    "an order for each column": "a,b\n" + "13/01/2020,01/13/2020\n" * 30,
+    "dashes before numbers": "a,b\n" + "1,-\n" * 200 + "1,5\n" * 90,
+    "dashes before signs": "a,b\n" + "1,-\n" * 200 + "1,+\n" * 90,
     "only names": "a,b\n",
     "finer times": "a,b\n" + "2020-01-01 10:00,1\n" * 90 + "2020-01-01 10:00:00.123456789,2\n",
 }
@@ -89,8 +93,10 @@ def test_a_file_that_disagrees_is_named(tmp_path):
     assert wb.scan(tmp_path, columns=["y"]).collect()["y"].to_list() == [1, 2, 3]
 
 
-def test_files_that_prove_two_date_orders_are_named(tmp_path):
+def test_a_date_is_not_guessed_among_files_that_prove_two_orders(tmp_path):
     written(tmp_path, a="d,n\n25/01/2020,1\n", b="d,n\n01/25/2020,1\n")
+    assert len(wb.scan(tmp_path).collect().distinct()) == 1
+    written(tmp_path, **{"0": "d,n\n01/02/2020,1\n"})
     with pytest.raises(errors.InvalidValueError, match=r'"dmy" in .*a\.csv.*"mdy" in .*b\.csv'):
         wb.scan(tmp_path)
 
@@ -167,6 +173,27 @@ def test_mistakes(tmp_path):
     for call in (wb.Frame, wb.preprocessing.StandardScaler().fit, wb.stats.association):
         with pytest.raises(errors.InvalidTypeError, match="in memory"):
             call(scan)
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "message"),
+    [
+        ({"a": [1]}, {"a": [1], "b": [2]}, 'also has "b"'),
+        ({"a": [1]}, {"a": [1.5]}, 'column "a"'),
+        ({"a": [None]}, {"a": [True]}, "booleans here"),
+        ({"a": np.array([1], "M8[s]")}, {"a": np.array([1], "M8[ns]")}, "finer times"),
+    ],
+)
+def test_a_map_loses_nothing_that_its_first_rows_lacked(spread, early, late, message):
+    scan = wb.scan(spread(wb.Frame({"row": range(2000)}), [1500]))
+    with pytest.raises(wb.WorkbenchError, match=f"unlike the first rows.*{message}"):
+        scan.map(lambda piece: late if piece["row"].min() else early).collect()
+
+
+def test_integers_that_pandas_made_floats_for_their_gaps_are_taken_back():
+    left = pytest.importorskip("dask.dataframe").from_pandas(pd.DataFrame({"k": range(9)}), 3)
+    merged = left.merge(pd.DataFrame({"k": range(5), "v": range(5)}), how="left")
+    assert wb.scan(merged).collect()["v"].to_list() == [*range(5), *[None] * 4]
 
 
 def test_mapping_sampling_and_writing(table, spread, tmp_path):

@@ -171,6 +171,8 @@ def test_a_large_profile_finds_rare_faults_and_marks_what_is_rough(large, tmp_pa
         profile.correlation(method="spearman").loc[pair, pair], expected, atol=1e-3
     )
     assert "x" in profile.ranking.attrs["approximate"]
+    assert 'There are too many different texts to rank "name".' in profile.notes
+    assert np.isnan(wb.stats.mutual_info(scan.select(["name", "y"]), "y")["name"])
     profile.to_html(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "≈" in page

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from workbench._wording import listing
 from workbench.frames import Frame
 from workbench.profiling._finding import Finding
 from workbench.profiling._survey import MOST_PAIRED_COLUMNS, MOST_RANKED_COLUMNS, Survey
@@ -127,6 +128,9 @@ class Passes:
         if contingency and target is not None:
             scores = contingency.scores(found["tables"], corrected=True)
             self.ranking = as_ranking(scores, target, contingency.approximate)
+            if contingency.omitted:
+                names = listing(contingency.omitted)
+                survey.notes.append(f"There are too many different texts to rank {names}.")
         survey.notes += self._on_accuracy()
 
     def _on_accuracy(self) -> list[str]:

@@ -2,11 +2,9 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 
 import numpy as np
 
-from workbench.errors import InvalidTypeError
 from workbench.frames import Column, Frame, concat
 from workbench.frames._combining import common_type
 from workbench.profiling._drift import (
@@ -21,6 +19,7 @@ from workbench.profiling._drift import (
 )
 from workbench.scanning import Scan
 from workbench.scanning._jobs import each_of
+from workbench.scanning._types import family
 from workbench.stats._binning import Binning
 from workbench.stats._pieces.bins import Totals, as_bins, binning_of, counting
 from workbench.stats._pieces.counts import Counts
@@ -88,8 +87,9 @@ def measure_scans(first: Scan, second: Scan) -> dict[str, Measured]:
     """The columns that both have, if they can be brought to one type."""
     types = {}
     for name in (name for name in first.columns if name in second):
-        with suppress(InvalidTypeError):
-            types[name] = common_type([first._types[name], second._types[name]])
+        kinds = [first._types[name], second._types[name]]
+        if family(kinds[0]) == family(kinds[1]):
+            types[name] = common_type(kinds)
     if not types:
         return {}
     scans = first._as(types), second._as(types)

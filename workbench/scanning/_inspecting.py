@@ -5,11 +5,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
 from workbench.frames import DataType
+from workbench.frames._arrow import levels_of
 from workbench.frames._combining import common_type
 from workbench.frames._types import TEXT
 from workbench.frames.formats import ReadOptions, read_contents
 from workbench.frames.formats._columnar import parquet_outline
-from workbench.frames.formats._csv import cut_rows, read_rows, remark_on_total
+from workbench.frames.formats._csv import NULL_WORDS, Rows, cut_rows, read_rows, remark_on_total
 from workbench.frames.formats._dialect import sniff
 from workbench.frames.formats._encodings import to_utf8
 from workbench.frames.formats._formats import decoding, is_delimited, is_parquet, open_unpacked
@@ -41,6 +42,19 @@ def _within_a_file(name: str, pieces: Sequence[Seen]) -> tuple[DataType, bool]:
     return common_type(kinds) if len(set(map(family, kinds))) == 1 else TEXT, True
 
 
+def _seen_in(rows: Rows, options: ReadOptions) -> Seen:
+    """A column of nothing but "-" may be text, or the gaps among another piece's numbers."""
+    seen = types_seen(rows.columns)
+    for name, column in rows.columns.items():
+        is_open = options.null_values is None and not options.type_of(name)
+        if is_open and column.type == "text" and len(levels_of(column._handle)) <= len(NULL_WORDS):
+            words = set(levels_of(column._handle).to_pylist())
+            if words <= set(NULL_WORDS):
+                seen[name] = TEXT, False
+                rows.findings.absorb(Findings(null_words={word: [name] for word in sorted(words)}))
+    return seen
+
+
 def _inspect_text(file: File, source: Source, options: ReadOptions, encoding: str) -> Inspection:
     text = to_utf8(source, encoding)
     options.refuse("delimited text", "sheet")
@@ -51,7 +65,7 @@ def _inspect_text(file: File, source: Source, options: ReadOptions, encoding: st
     lengths: list[int] = []
     for stretch in dialect.between(cuts):
         rows = read_rows(text, replace(stretch, rows_before=sum(lengths)), replace(options))
-        seen.append(types_seen(rows.columns))
+        seen.append(_seen_in(rows, options))
         lengths.append(len(next(iter(rows.columns.values()))))
         findings.absorb(rows.findings)
         notes += rows.notes

@@ -25,4 +25,4 @@ def map_rows(table: Any, names: Sequence[str], function: Callable[[Frame], Frame
         return chosen.map_partitions(each, meta=each(chosen._meta), enforce_metadata=False)
     scan = as_scan(table).select(names)
     types = types_of(function(no_rows(scan._types)))
-    return scan._then(Step(function, types), rows=scan._rows)
+    return scan._then(Step(function, types, types), rows=scan._rows)

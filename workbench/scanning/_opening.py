@@ -11,6 +11,7 @@ from workbench._warnings import warn
 from workbench._wording import listing, quote, suggestion
 from workbench.errors import ColumnNotFoundError, InvalidValueError
 from workbench.frames import as_column, as_frame
+from workbench.frames._types import TEXT
 from workbench.frames.formats import ReadOptions
 from workbench.frames.formats._options import KINDS
 from workbench.frames.formats._refining import Findings
@@ -39,9 +40,12 @@ def _inspect_all(
 def _proven_spelling(found: Sequence[Inspection], findings: Findings) -> dict[str, Any]:
     """The options on which some pieces guessed otherwise than the rest could show."""
     spelling = {}
-    if len(findings.date_orders) > 1:
+    if findings.guessed_date_orders and len(findings.date_orders) > 1:
         if len(findings.sure_date_orders) != 1:
-            showing = {o: each.file for each in found for o in sorted(each.findings.date_orders)}
+            shown = "sure_date_orders" if findings.sure_date_orders else "date_orders"
+            showing = {
+                o: each.file for each in found for o in sorted(getattr(each.findings, shown))
+            }
             orders = " and ".join(f"{quote(order)} in {file}" for order, file in showing.items())
             raise InvalidValueError(f"dates are {orders}; pass date_order=, or read them as text")
         spelling["date_order"] = min(findings.sure_date_orders)
@@ -49,6 +53,10 @@ def _proven_spelling(found: Sequence[Inspection], findings: Findings) -> dict[st
     if len(findings.decimals) > 1 and all(part.dialect.delimiter != "," for part in parts):
         spelling["decimal"] = ","
     return spelling
+
+
+def _texts(found: Sequence[Inspection]) -> set[str]:
+    return {name for each in found for name, seen in each.types.items() if seen == (TEXT, True)}
 
 
 def _with_keys(each: Inspection, names: list[str] | None) -> Seen:
@@ -145,14 +153,17 @@ def _of_files(
     with native.showing_progress("Settling types"):
         found, findings = _inspect_all(files, options, runner)
         if spelling := _proven_spelling(found, findings):
-            found, findings = _inspect_all(files, replace(options, **spelling), runner)
+            again = _inspect_all(files, replace(options, **spelling), runner)
+            if "decimal" in spelling and _texts(again[0]) > _texts(found):
+                # Some column does have a decimal point, so each is left to show its own mark.
+                del spelling["decimal"]
+                again = _inspect_all(files, replace(options, **spelling), runner)
+            found, findings = again
     types = _settle(found, names)
     if not types:
         raise InvalidValueError(f"{found[0].file} has no columns")
     # A word is a gap if it stands among values, and not merely in a piece of some text column.
-    texts = {
-        name for each in found for name, (kind, _) in each.types.items() if kind.name == "text"
-    }
+    texts = _texts(found) | {name for name, kind in types.items() if kind.name == "text"}
     words = [word for word, users in findings.null_words.items() if set(users) - texts]
     parts = [_settled_part(part, types, words) for each in found for part in each.parts]
     notes = [note for each in found for note in each.notes]

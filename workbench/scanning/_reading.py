@@ -1,11 +1,12 @@
 """From a part to its pieces, as a scan has them. This travels to the workers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 from workbench import _native as native
-from workbench.errors import InvalidTypeError, InvalidValueError
+from workbench._wording import listing
+from workbench.errors import InvalidTypeError, InvalidValueError, WorkbenchError
 from workbench.frames import Frame, as_frame
 from workbench.scanning._parts import Part, piece_rows
 from workbench.scanning._runners import Merge, fold
@@ -29,6 +30,21 @@ class Step(NamedTuple):
 
     function: Callable[[Frame], Any]
     types: Types
+    made: Collection[str]
+    """All the columns that it is known to make."""
+
+    def apply(self, frame: Frame) -> Frame:
+        """Raises unless the result is like that of the first rows."""
+        result = as_frame(self.function(frame))
+        try:
+            if new := [name for name in result if name not in self.made]:
+                raise InvalidValueError(f"it also has {listing(new)}")
+            return conformed(result, self.types)
+        except WorkbenchError as error:
+            raise type(error)(
+                f"a mapped piece is unlike the first rows: {error}; have the function always give "
+                "the same columns, and cast them"
+            ) from None
 
 
 @dataclass(frozen=True)
@@ -65,10 +81,11 @@ class Reading:
             except (InvalidTypeError, InvalidValueError) as error:
                 label = part.file if isinstance(part, Part) else f"partition {number}"
                 raise type(error)(
-                    f"{label} does not keep to the types of the scan: {error}"
+                    f"{label} does not keep to the types of the scan: {error}; "
+                    "give that column a type, as by types= or astype"
                 ) from None
-            for function, types in self.steps:
-                frame = conformed(as_frame(function(frame)), types) if len(frame) else frame
+            for step in self.steps:
+                frame = step.apply(frame) if len(frame) else frame
             if len(frame):
                 yield frame
 

@@ -140,7 +140,7 @@ class Scan:
         if not callable(function):
             raise InvalidTypeError(f"map takes a function, not {type(function).__name__}")
         trial = as_frame(function(self.head(_TRIAL_ROWS)))._require_columns("scan")
-        return self._then(Step(function, types_of(trial)), rows=None)
+        return self._then(Step(function, types_of(trial), trial.columns), rows=None)
 
     def _then(self, step: Step, *, rows: int | None) -> "Scan":
         other = copy.copy(self)

@@ -64,14 +64,26 @@ def _settled(name: str, pieces: Mapping[str, Seen]) -> DataType:
     return common_type(list(kinds.values()))
 
 
+def _in_type(column: Column, kind: DataType) -> Column:
+    """Pandas makes floats of integers wherever they have gaps, so those are taken back."""
+    own = column._type
+    if column.missing < len(column) and family(own) != family(kind):
+        raise InvalidTypeError(f"it has {family(own)} here, and {family(kind)} elsewhere")
+    if (own.name, kind.name) == ("float", "int"):
+        return column.cast("int")
+    changed = Column._of(as_type(column._operand, kind))
+    if own.is_temporal and (changed != column).max():
+        raise InvalidTypeError("it has finer times here than elsewhere")
+    return changed
+
+
 def conformed(frame: Frame, types: Types) -> Frame:
-    """Those columns of a piece, in those types."""
-    columns = {}
+    """Those columns of a piece, in those types. No value changes."""
+    columns = {name: frame[name] for name in types}
     for name, kind in types.items():
-        column = columns[name] = frame[name]
-        if column._type != kind:
+        if columns[name]._type != kind:
             with about(name):
-                columns[name] = Column._of(as_type(column._operand, kind))
+                columns[name] = _in_type(columns[name], kind)
     return Frame._wrap(columns)
 
 

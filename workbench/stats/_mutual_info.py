@@ -83,7 +83,9 @@ def _of_scan(scan: Scan, target: str, corrected: bool, bins: int | None) -> "pd.
         raise _no_target(target)
     contingency = Contingency(sketches, target, *bin_counts(rows, bins))
     scores = contingency.scores(scan._fold(*contingency.job), corrected=corrected)
-    return as_ranking(scores, target, contingency.approximate)
+    return as_ranking(
+        scores | dict.fromkeys(contingency.omitted, np.nan), target, contingency.approximate
+    )
 
 
 def mutual_info(
@@ -105,6 +107,7 @@ def mutual_info(
     table
         A Frame, anything that `wb.Frame` takes, a `wb.scan` or a Dask DataFrame. In pieces there is
         no "knn", and ``attrs["approximate"]`` names the columns whose bins come from sketches.
+        Text with more than 65,536 values gets NaN.
     target : str
         A column of any type.
     method : {"binned", "knn"}

@@ -49,6 +49,7 @@ class Findings:
     date_orders: set[str] = field(default_factory=set)
     sure_date_orders: set[str] = field(default_factory=set)
     """Those of columns that had no other reading."""
+    guessed_date_orders: set[str] = field(default_factory=set)
     obstacles: dict[str, Obstacles] = field(default_factory=dict)
 
     def absorb(self, other: "Findings") -> None:
@@ -63,6 +64,7 @@ class Findings:
         self.decimals |= other.decimals
         self.date_orders |= other.date_orders
         self.sure_date_orders |= other.sure_date_orders
+        self.guessed_date_orders |= other.guessed_date_orders
 
     @property
     def spelling(self) -> dict[str, str]:
@@ -193,6 +195,7 @@ class Refiner:
                     findings.sure_date_orders.add(chosen.date_order)
             elif readings[0].date_order:
                 chosen = self._choose_order(name, decimal == "," or delimiter == ";", findings)
+                findings.guessed_date_orders.add(chosen.date_order)
             else:
                 chosen = self._choose_mark(name, decimal, delimiter, findings)
             _remark_on(name, chosen, self._options, decimal or ".", findings)

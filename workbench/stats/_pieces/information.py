@@ -19,7 +19,7 @@ Tables = dict[str, Counts]
 
 
 class Classes(NamedTuple):
-    """Texts, with one more class for any others; or the least number of each bin."""
+    """Every text, or the least number of each bin."""
 
     marks: Column
 
@@ -40,7 +40,7 @@ class Classes(NamedTuple):
     def number(self, column: Column) -> Column:
         """Each row's class."""
         if column.type in ("text", "bool"):
-            found = locate(column, self.marks).fill_missing(len(self.marks))
+            found = locate(column, self.marks)
         else:
             found = Column._of(run(lib.wb_column_bin, column._handle, self.marks._handle))
             # Where the ranks are sketched, some rows lie below the least value that was kept.
@@ -63,16 +63,26 @@ def _merge(first: Tables, second: Tables) -> Tables:
 
 
 class Contingency:
-    """Each other column against the target."""
+    """Each other column against the target.
+
+    Attributes
+    ----------
+    omitted : list of str
+        Those that have no score, since they or the target have more texts than a sketch keeps.
+    """
 
     def __init__(self, sketches: Sketches, target: str, bins: int, most_values: int) -> None:
         self._target = target
-        self._classes = {n: Classes.of(s.counts, bins, most_values) for n, s in sketches.items()}
+        rough = {name for name, each in sketches.items() if not each.counts.is_exact}
+        lost = {name for name in rough if sketches[name].counts.values.type == "text"}
+        others = [name for name in sketches if name != target]
+        self.omitted = [name for name in others if lost & {name, target}]
+        kept = [name for name in others if name not in self.omitted]
+        self.approximate = [name for name in kept if rough & {name, target}]
+        self._classes = {
+            name: Classes.of(sketches[name].counts, bins, most_values) for name in (target, *kept)
+        }
         self.job = Job(partial(_tabulate, self._classes, target), _merge)
-        is_rough = not sketches[target].counts.is_exact
-        self.approximate = [
-            n for n, s in sketches.items() if n != target and (is_rough or not s.counts.is_exact)
-        ]
 
     def scores(self, tables: Tables, *, corrected: bool) -> dict[str, float]:
         """From what the job found."""
