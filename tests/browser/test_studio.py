@@ -91,8 +91,13 @@ def test_the_keyboard_is_enough_and_a_reload_loses_nothing(hosts, page):
         keys.press("Enter")
         expect(studio).to_contain_text("12 of 12 epochs")
 
-        page.get_by_role("menuitem", name="File").click()
-        page.locator(".lm-Menu [data-command='docmanager:save']").click()
+        # The static form follows its view a moment later, and changes the notebook again.
+        for _ in range(60):
+            page.get_by_role("menuitem", name="File", exact=True).click()
+            page.locator(".lm-Menu [data-command='docmanager:save']").click()
+            page.wait_for_timeout(2000)
+            if page.locator(".jp-mod-dirty").count() == 0:
+                break
         expect(page.locator(".jp-mod-dirty")).to_have_count(0)
         page.reload()
         expect(studio).to_contain_text("12 of 12 epochs")
