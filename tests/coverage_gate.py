@@ -53,8 +53,8 @@ def shares():
         LEAST_IN_PYTHON,
     )
     for name, file in python["files"].items():
-        lines = file["summary"]
-        yield name, 100 * lines["covered_lines"] / lines["num_statements"], LEAST_IN_PYTHON
+        if (lines := file["summary"])["num_statements"]:
+            yield name, 100 * lines["covered_lines"] / lines["num_statements"], LEAST_IN_PYTHON
     counted = {
         file["filename"]: file for file in json.loads((WORK / "c.json").read_text())["files"]
     }

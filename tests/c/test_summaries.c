@@ -33,13 +33,13 @@ static void two_outlines_merge_into_that_of_the_whole(wb_storage storage, int64_
 
     WB_COLUMN(whole);
     whole = make_column(storage, values[0], ROWS);
-    wb_summary found, expected;
-    SUCCEEDS(wb_outline_describe, &outlines[0], both, &found);
+    wb_summary merged, expected;
+    SUCCEEDS(wb_outline_describe, &outlines[0], both, &merged);
     SUCCEEDS(wb_stats_describe, (const wb_column *[]){&whole}, 1, &expected);
-    CHECK(found.missing == expected.missing && found.distinct == expected.distinct);
-    CHECK(found.median == expected.median && found.max == expected.max);
-    CHECK_CLOSE(found.std, expected.std, 1e-10);
-    CHECK_CLOSE(found.kurtosis, expected.kurtosis, 1e-12);
+    CHECK(merged.missing == expected.missing && merged.distinct == expected.distinct);
+    CHECK(merged.median == expected.median && merged.max == expected.max);
+    CHECK_CLOSE(merged.std, expected.std, 1e-10);
+    CHECK_CLOSE(merged.kurtosis, expected.kurtosis, 1e-12);
     CHECK_CLOSE(wb_outline_distinct(&outlines[0]), (double)expected.distinct, 6);
     for (int index = 0; index < COUNT(held); index++) {
         wb_column_release(&held[index]);
@@ -72,7 +72,7 @@ static void thinning_moves_no_rank_by_more_than_a_grain(void) {
 static void comoments_merge_into_the_correlation_of_the_whole(int64_t cut) {
     draw_values(5000);
     wb_comoments pairs[2][3];
-    double found[4], expected[4];
+    double merged[4], expected[4];
     const int64_t starts[] = {0, cut, 0}, lengths[] = {cut, ROWS - cut, ROWS};
     for (int part = 0; part < 3; part++) {
         WB_COLUMN(x);
@@ -87,9 +87,9 @@ static void comoments_merge_into_the_correlation_of_the_whole(int64_t cut) {
         }
     }
     wb_comoments_merge(pairs[0], pairs[1], 3);
-    wb_comoments_correlate(pairs[0], 2, found);
+    wb_comoments_correlate(pairs[0], 2, merged);
     for (int entry = 0; entry < 4; entry++) {
-        CHECK_CLOSE(found[entry], expected[entry], 1e-12);
+        CHECK_CLOSE(merged[entry], expected[entry], 1e-12);
     }
 }
 
