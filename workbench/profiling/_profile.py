@@ -136,8 +136,7 @@ class Profile:
         sample = survey(found.frame, name)
         sampled = [finding for check in _CHECKS_OF_ROWS for finding in check(sample)]
         if name is not None and sample.summaries[name].count:
-            counts = sketches[name].counts.frame.sort(["count", "value"], descending=[True, False])
-            findings += rare_classes(found, counts)
+            findings += rare_classes(found, sketches[name].counts.ranked())
             sampled += leaks(sample)
         findings += [from_sample(finding, sample.rows) for finding in sampled]
         found.notes += [note for note in sample.notes if "correlation covers" not in note]

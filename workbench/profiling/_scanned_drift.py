@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from workbench.frames import Column, Frame, concat
+from workbench.frames import Column, concat
 from workbench.frames._combining import common_type
 from workbench.profiling._drift import (
     PSI_CATEGORIES,
@@ -70,9 +70,9 @@ def _measured(a: Sketch, b: Sketch, overlay: Callable[[str], Overlay]) -> Measur
     is_whole = a.counts.is_exact and b.counts.is_exact
     novelty = None
     if kind == "text" and is_whole:
-        new: Frame = b.counts.frame.filter(~b.counts.values.is_in(a.counts.values))
-        ranked = new.sort(["count", "value"], descending=[True, False])
-        novelty = Novelty(ranked, (a.counts.rows == 1).sum())
+        ranked = b.counts.ranked()
+        new = ranked.filter(~ranked["value"].is_in(a.counts.values))
+        novelty = Novelty(new, (a.counts.rows == 1).sum())
     return assess(
         kind,
         sides,

@@ -47,9 +47,13 @@ class Counts:
     def frame(self) -> Frame:
         return Frame({"value": self.values, "count": self.rows})
 
-    def commonest(self, limit: int) -> Column:
+    def ranked(self) -> Frame:
         """Most frequent first, and ties to the smaller value."""
-        return self.frame.sort(["count", "value"], descending=[True, False]).head(limit)["value"]
+        return self.frame.sort(["count", "value"], descending=[True, False])
+
+    def commonest(self, limit: int) -> Column:
+        """The first values of `ranked`."""
+        return self.ranked().head(limit)["value"]
 
     def at_ranks(self, ranks: Any) -> list[Any]:
         """The values that are at those places in sorted order, as they are stored."""
@@ -83,7 +87,7 @@ class Counts:
         if len(self.values) <= (MOST_VALUES if self.is_exact else MOST_VALUES // 2):
             return self
         if self.values.type == "text":
-            ranked = self.frame.sort(["count", "value"], descending=[True, False])
+            ranked = self.ranked()
             kept, dropped = ranked.head(KEPT_QUANTILES), ranked[KEPT_QUANTILES:]["count"].max()
             # A copy, or it would hold on to the text of all the others.
             values = Column(kept["value"].to_list())
