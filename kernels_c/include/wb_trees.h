@@ -34,13 +34,24 @@ typedef struct wb_cuts {
  * 1, to match. Bins hold about equal shares of all the rows, or one value each if there is room. */
 wb_status wb_cuts_find(const wb_source *source, wb_cuts *cuts, wb_call *call);
 
-/* A table as bins. It is immutable. */
+/* Features lie side by side in strips of this many. One load then brings a row's bins for a whole
+ * strip, whose histograms fit the first-level cache together. */
+#define WB_STRIP 8
+
+/* A table as bins, which no one changes once it is filled. `cells` is strips by rows by WB_STRIP.
+ */
 typedef struct wb_bins {
     int64_t rows;
     int64_t features;
+    int64_t cell_bytes; /* 1, or 2 if some feature's `last` is above 255. */
     wb_buffer *cells;
     wb_buffer *kinds;
 } wb_bins;
+
+/* Leaves the cells for the caller to fill, with those that `wb_bins_make` gives for the same cuts.
+ */
+wb_status wb_bins_allocate(int64_t rows, int64_t features, const wb_cuts *cuts, wb_bins *out,
+                           wb_call *call);
 
 wb_status wb_bins_make(const wb_source *source, const wb_cuts *cuts, wb_bins *out, wb_call *call);
 

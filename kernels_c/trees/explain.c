@@ -85,7 +85,7 @@ static void descend(descent *path, const wb_tree *tree, int64_t row, int64_t dep
     level *here = &path->levels[depth];
     const wb_node *node = (const wb_node *)tree->nodes->data + here->place;
     int64_t side = here->children_seen++;
-    uint16_t bin = wb_bins_of(job->bins, node->feature)[row * WB_STRIP];
+    uint16_t bin = wb_cells_at(wb_bins_of(job->bins, node->feature), row);
     passage old = here->before;
     passage new = {old.share * child_share(tree->nodes->data, node, side),
                    old.taken * (wb_node_sends_left(node, tree->sets->data, bin) != side)};

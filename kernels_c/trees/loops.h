@@ -2,12 +2,13 @@
 #pragma once
 
 #include "runtime/dispatch.h"
+#include "trees/bins.h"
 #include "trees/sums.h"
 
 typedef struct wb_tree_loops {
     /* Adds the listed rows' pairs to the sums of their bins, for the first `features` of a strip.
      * `firsts` says, for each of the eight, at which bin of `table` its own begin. */
-    void (*accumulate)(const uint16_t *strip, int64_t features, const uint32_t *rows, int64_t count,
+    void (*accumulate)(wb_cells strip, int64_t features, const uint32_t *rows, int64_t count,
                        const wb_pair *pairs, const uint32_t *firsts, double *table);
 
     /* Writes the unweighted pair and loss of each row, from log-odds and labels of 0 or 1. */

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "runtime/simd.h"
-#include "trees/bins.h"
 
 enum {
     ROWS_AHEAD = 24,
@@ -12,28 +11,34 @@ enum {
 
 typedef double sums __attribute__((vector_size(WB_SUM_WIDTH * sizeof(double)), may_alias));
 
-typedef uint16_t strip_bins __attribute__((vector_size(WB_STRIP * sizeof(uint16_t)), may_alias));
+typedef uint8_t narrow_bins __attribute__((vector_size(WB_STRIP), may_alias));
+typedef uint16_t wide_bins __attribute__((vector_size(WB_STRIP * sizeof(uint16_t)), may_alias));
 typedef uint32_t strip_places __attribute__((vector_size(WB_STRIP * sizeof(uint32_t))));
 typedef uint64_t place_pairs __attribute__((vector_size(sizeof(strip_places))));
 
+WB_INLINE wide_bins bins_of_row(const uint8_t *strip, int64_t stride, int64_t row) {
+    const void *cells = strip + row * stride;
+    return stride == WB_STRIP ? __builtin_convertvector(*(const narrow_bins *)cells, wide_bins)
+                              : *(const wide_bins *)cells;
+}
+
 /* A row's bins are loaded before the row ahead of it is stored, so the two never wait in turn. */
-WB_INLINE void accumulate_some(const uint16_t *strip, int features, const uint32_t *rows,
-                               int64_t count, const wb_pair *pairs, const uint32_t *firsts,
-                               double *table) {
-    const strip_bins *cells = (const strip_bins *)strip;
+WB_INLINE void accumulate_some(const uint8_t *strip, int64_t stride, int features,
+                               const uint32_t *rows, int64_t count, const wb_pair *pairs,
+                               const uint32_t *firsts, double *table) {
     strip_places starts;
     memcpy(&starts, firsts, sizeof starts);
     int64_t row = rows[0];
-    strip_bins bins = cells[row];
+    wide_bins bins = bins_of_row(strip, stride, row);
     for (int64_t index = 0; index < count; index++) {
         strip_places places = __builtin_convertvector(bins, strip_places) + starts;
         place_pairs offsets = (place_pairs)(places * (uint32_t)sizeof(sums));
         sums addend = {1, 0, pairs[row].weight, pairs[row].target};
         int64_t later = rows[wb_min(index + ROWS_AHEAD, count - 1)];
-        __builtin_prefetch(cells + later);
+        __builtin_prefetch(strip + later * stride);
         __builtin_prefetch(pairs + later);
         row = rows[wb_min(index + 1, count - 1)];
-        bins = cells[row];
+        bins = bins_of_row(strip, stride, row);
         for (int feature = 0; feature < features; feature++) {
             uint32_t offset = (uint32_t)(offsets[feature / 2] >> feature % 2 * 32);
             *(sums *)((char *)table + offset) += addend;
@@ -41,12 +46,16 @@ WB_INLINE void accumulate_some(const uint16_t *strip, int features, const uint32
     }
 }
 
-static void accumulate(const uint16_t *strip, int64_t features, const uint32_t *rows, int64_t count,
+static void accumulate(wb_cells strip, int64_t features, const uint32_t *rows, int64_t count,
                        const wb_pair *pairs, const uint32_t *firsts, double *table) {
-    /* A constant count unrolls the inner loop. */
+    /* Constants unroll the inner loop, and settle the width outside it. */
 #define ACCUMULATE(some)                                                                           \
     case some:                                                                                     \
-        accumulate_some(strip, some, rows, count, pairs, firsts, table);                           \
+        if (strip.stride == WB_STRIP) {                                                            \
+            accumulate_some(strip.first, WB_STRIP, some, rows, count, pairs, firsts, table);       \
+        } else {                                                                                   \
+            accumulate_some(strip.first, 2 * WB_STRIP, some, rows, count, pairs, firsts, table);   \
+        }                                                                                          \
         break
     switch (count ? features : 0) {
         ACCUMULATE(1);

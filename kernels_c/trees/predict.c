@@ -82,9 +82,9 @@ static wb_status mask_block(void *context, int64_t start, int64_t count, wb_call
         memset(open, 0xFF, sizeof open);
         for (int64_t feature = 0; feature < bins->features; feature++) {
             const masks *table = trees->table + wb_bins_kind(bins, feature)->first;
-            const uint16_t *cells = wb_bins_of(bins, feature) + start * WB_STRIP;
+            wb_cells cells = wb_bins_of(bins, feature);
             for (int64_t row = 0; row < rows; row++) {
-                open[row] &= table[cells[row * WB_STRIP]];
+                open[row] &= table[wb_cells_at(cells, start + row)];
             }
         }
         for (int64_t row = 0; row < rows; row++) {

@@ -105,7 +105,7 @@ static wb_status part_shard(void *context, int64_t shard, int worker, wb_call *c
     const parting *job = context;
     const wb_node test = *job->test;
     const uint8_t *sets = job->sets;
-    const uint16_t *cells = wb_bins_of(job->lists->bins, test.feature);
+    wb_cells cells = wb_bins_of(job->lists->bins, test.feature);
     const uint32_t *list = job->lists->list;
     wb_stretch whole = job->left[shard];
     piles two = begin_dealing(job->lists, whole, worker);
@@ -116,8 +116,7 @@ static wb_status part_shard(void *context, int64_t shard, int worker, wb_call *c
         bool are_left[4];
         for (int offset = 0; offset < 4; offset++) {
             rows[offset] = list[index + offset];
-            are_left[offset] =
-                wb_node_sends_left(&test, sets, cells[(int64_t)rows[offset] * WB_STRIP]);
+            are_left[offset] = wb_node_sends_left(&test, sets, wb_cells_at(cells, rows[offset]));
         }
         for (int offset = 0; offset < 4; offset++) {
             deal(&two, rows[offset], are_left[offset]);
@@ -125,7 +124,7 @@ static wb_status part_shard(void *context, int64_t shard, int worker, wb_call *c
     }
     for (; index < whole.end; index++) {
         uint32_t row = list[index];
-        deal(&two, row, wb_node_sends_left(&test, sets, cells[(int64_t)row * WB_STRIP]));
+        deal(&two, row, wb_node_sends_left(&test, sets, wb_cells_at(cells, row)));
     }
     end_dealing(job->lists, whole, two, &job->left[shard], &job->right[shard]);
     return WB_OK;

@@ -79,7 +79,7 @@ static void collect_from_histogram(const double *sums, int64_t bins, wb_occupied
 
 static inline __attribute__((always_inline)) void
 collect_from_rows(const wb_search *search, int64_t feature, int64_t outputs, desk *own) {
-    const uint16_t *cells = wb_bins_of(search->bins, feature);
+    wb_cells cells = wb_bins_of(search->bins, feature);
     const wb_members members = search->members;
     const wb_pair *pairs = search->pairs;
     int64_t width = wb_sums_width(outputs);
@@ -89,7 +89,7 @@ collect_from_rows(const wb_search *search, int64_t feature, int64_t outputs, des
         wb_stretch stretch = members.stretches[shard];
         for (int64_t index = stretch.start; index < stretch.end; index++) {
             int64_t row = members.list[index];
-            int64_t bin = cells[row * WB_STRIP];
+            int64_t bin = wb_cells_at(cells, row);
             wb_pair pair = pairs[row];
             double *sums = table + bin * width;
             wb_bitmap_set(marks, bin);

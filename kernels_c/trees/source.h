@@ -6,6 +6,8 @@
 #include "frame/column.h"
 #include "wb_trees.h"
 
+wb_status wb_cuts_check(int64_t rows, int64_t features, const wb_cuts *cuts, wb_call *call);
+
 wb_status wb_source_check(const wb_source *source, const wb_cuts *cuts, wb_call *call);
 
 static inline const wb_column *wb_source_column(const wb_source *source, int64_t feature) {

@@ -103,7 +103,7 @@ static inline bool step_down(const wb_node *nodes, const uint8_t *sets, const wb
     int32_t moved = 0;
     for (int64_t member = 0; member < count; member++) {
         const wb_node *node = &nodes[places[member]];
-        uint16_t bin = wb_bins_of(bins, node->feature)[(int64_t)rows[member] * WB_STRIP];
+        uint16_t bin = wb_cells_at(wb_bins_of(bins, node->feature), rows[member]);
         int32_t next = node->left + !wb_node_sends_left(node, sets, bin);
         moved |= next ^ places[member];
         places[member] = next;

@@ -44,12 +44,15 @@ static void make_problem(problem *made, int64_t rows, int64_t classes) {
         made->cuts[feature] =
             (wb_cuts){is_category, is_category ? 16 : MOST_BINS, made->edges[feature]};
     }
+    /* So that cells of both widths are tried. */
+    made->cuts[1].last = classes == 2 ? 300 : 16;
     made->source = (wb_source){.rows = rows,
                                .features = FEATURES,
                                .columns = made->pointers,
                                .level_numbers = made->level_numbers};
     SUCCEEDS(wb_cuts_find, &made->source, made->cuts);
     SUCCEEDS(wb_bins_make, &made->source, made->cuts, &made->bins);
+    CHECK(made->bins.cell_bytes == (classes == 2 ? 2 : 1));
     double *targets = calloc(rows, sizeof *targets);
     double *weights = calloc(rows, sizeof *weights);
     for (int64_t row = 0; row < rows; row++) {
