@@ -13,11 +13,14 @@ from pathlib import Path
 
 WORK = Path("build/coverage").resolve()
 PACKAGES = [f"workbench/{name}" for name in ("ir", "tensors", "linalg", "nn", "optim", "kernels")]
-C_FOLDERS = [f"kernels_c/{name}/" for name in ("tensor", "graph", "quant", "compiled")]
+C_FOLDERS = [
+    f"kernels_c/{name}/" for name in ("tensor", "graph", "quant", "compiled", "transformer")
+]
 TESTS = [
     *PACKAGES,
     *(package.replace("workbench", "tests") for package in PACKAGES),
     *(f"tests/training/test_{name}.py" for name in ("tracing", "trainer")),
+    "tests/text",
 ]
 LEAST_IN_PYTHON = 90
 LEAST_IN_C = 80
@@ -37,7 +40,7 @@ def measure():
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     counter = coverage.Coverage(data_file=None, branch=True, source=PACKAGES)
     with counter.collect():
-        status = pytest.main(["-q", "-m", "not torch", *TESTS])
+        status = pytest.main(["-q", "-m", "not torch and not models", *TESTS])
     counter.json_report(outfile=str(WORK / "python.json"))
     sys.exit(status)
 

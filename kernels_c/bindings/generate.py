@@ -28,6 +28,10 @@ HEADERS = [
         "scaling",
         "resampling",
         "crossfilter",
+        "sparse",
+        "words",
+        "weights",
+        "transformer",
     )
 ] + [HERE / "wb_python.h"]
 

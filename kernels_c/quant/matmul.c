@@ -9,19 +9,18 @@ enum {
     TILE_WEIGHTS = 1 << 16,
 };
 
-static int64_t tile_columns(const wb_quantized_product *product) {
-    return wb_max(1, TILE_WEIGHTS / wb_max(1, product->depth));
+static int64_t tile_columns(const wb_dot_product *product) {
+    return wb_max(1, TILE_WEIGHTS / wb_max(1, product->weights.depth));
 }
 
 static wb_status compute_tile(void *context, int64_t index, int worker, wb_call *call) {
-    const wb_quantized_product *product = context;
+    const wb_dot_product *product = context;
     int64_t width = tile_columns(product);
     int64_t across = wb_pieces(product->columns, width);
     int64_t row = index / across * TILE_ROWS;
     int64_t column = index % across * width;
-    WB_DISPATCH(wb_quantized_dot)
-        ->compute(product, row, wb_min(TILE_ROWS, product->rows - row), column,
-                  wb_min(width, product->columns - column));
+    WB_DISPATCH(wb_dot)->compute(product, row, wb_min(TILE_ROWS, product->rows - row), column,
+                                 wb_min(width, product->columns - column));
     return WB_OK;
 }
 
@@ -34,16 +33,14 @@ wb_status wb_kernel_quantized_matmul(const wb_instruction *instruction, wb_call 
                    in->shape[1] == weights->shape[1] && out->shape[0] == in->shape[0] &&
                    out->shape[1] == weights->shape[0],
                call, "quantized_matmul needs matrices whose sizes agree");
-    wb_quantized_product product = {
+    wb_dot_product product = {
         .rows = in->shape[0],
         .columns = weights->shape[0],
-        .depth = in->shape[1],
         .in = wb_tensor_data(in),
-        .weights = wb_tensor_data(weights),
-        .scales = wb_tensor_data(scales),
+        .weights = {WB_FORMAT_INT8, in->shape[1], wb_tensor_data(weights), wb_tensor_data(scales)},
         .out = wb_tensor_data(out),
     };
-    int64_t blocks = product.columns * wb_pieces(product.depth, WB_QUANT_BLOCK);
+    int64_t blocks = product.columns * wb_pieces(product.weights.depth, WB_QUANT_BLOCK);
     WB_REQUIRE(wb_tensor_holds(in, WB_FLOAT32, wb_tensor_size(in)) &&
                    wb_tensor_holds(weights, WB_INT8, wb_tensor_size(weights)) &&
                    wb_tensor_holds(scales, WB_FLOAT32, blocks),

@@ -24,3 +24,18 @@
 #define WB_SHUFFLE(Word, a, b, ...)                                                                \
     __builtin_shuffle(a, b, (Word __attribute__((vector_size(sizeof a)))){__VA_ARGS__})
 #endif
+
+typedef WB_VECTOR(float) wb_floats;
+
+/* The sum of a register's lanes, by halves. */
+WB_INLINE float wb_add_lanes(wb_floats sums) {
+    float lanes[WB_LANES(float)];
+    *(wb_floats *)lanes = sums;
+#pragma GCC unroll 4
+    for (int half = WB_LANES(float) / 2; half > 0; half /= 2) {
+        for (int lane = 0; lane < half; lane++) {
+            lanes[lane] += lanes[lane + half];
+        }
+    }
+    return lanes[0];
+}

@@ -6,18 +6,20 @@ import pkgutil
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 from workbench._native import runtime
-from workbench._native._calls import Handle, call, ffi, interrupter, lib, report, watching
+from workbench._native._calls import Handle, as_step, call, ffi, interrupter, lib, report, watching
 from workbench._native._lapack import install_lapack
 from workbench._native._memory import address, as_numpy, borrow, pointer
-from workbench._native._progress import showing_progress
+from workbench._native._progress import has_audience, showing_progress
 
 __all__ = [
     "Handle",
     "address",
     "as_numpy",
+    "as_step",
     "borrow",
     "call",
     "ffi",
+    "has_audience",
     "install_lapack",
     "interrupter",
     "lib",

@@ -9,7 +9,17 @@ from typing import Any, TypeAlias
 from workbench import errors
 from workbench._native._core import ffi, lib
 
-__all__ = ["Handle", "call", "ffi", "interrupter", "is_watched", "lib", "report", "watching"]
+__all__ = [
+    "Handle",
+    "as_step",
+    "call",
+    "ffi",
+    "interrupter",
+    "is_watched",
+    "lib",
+    "report",
+    "watching",
+]
 
 Handle: TypeAlias = Any
 """A cffi pointer to a C structure."""
@@ -102,3 +112,15 @@ def watching(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _state.watcher = previous
+
+
+@contextmanager
+def as_step(done: int, total: int) -> Iterator[None]:
+    """One step of longer work: report `done` of `total`, and the same for the block's C calls.
+
+    Their own counts of tasks would say nothing about the whole.
+    """
+    report(done, total)
+    outer = _state.watcher
+    with watching(lambda *_: outer and outer(done, total)):
+        yield

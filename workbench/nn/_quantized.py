@@ -7,17 +7,16 @@ from typing import TypeVar
 from workbench._arguments import instance_of
 from workbench._native import lib
 from workbench.errors import InvalidValueError
-from workbench.ir import FLOAT32, ops
+from workbench.ir import FLOAT32, INT8, ops
 from workbench.nn._linear import Embedding, Linear, look_up
 from workbench.nn._module import Module, leave_training
 from workbench.nn._starting import rows_of
 from workbench.storing import storable
-from workbench.tensors import Tensor, compute, pad
+from workbench.tensors import Tensor, Weights, compute, pad
 
 Network = TypeVar("Network", bound=Module)
 
 _BLOCK: int = lib.WB_QUANT_BLOCK
-_LARGEST_CODE = 127
 
 
 def _in_blocks(rows: Tensor) -> Tensor:
@@ -42,14 +41,13 @@ class _Quantized(Module):
     scales: Tensor
 
     def __init__(self, layer: Linear | Embedding) -> None:
-        blocks = _in_blocks(layer.weight.detach().astype(FLOAT32))
-        if not blocks.isfinite().all():
-            raise InvalidValueError(f"cannot quantize {layer!r}: it has NaN or infinite weights")
-        scales = blocks.abs().max(-1, keepdims=True) / _LARGEST_CODE
-        # A subnormal scale is rounded so coarsely that a code could pass the limit.
-        codes = (blocks / (scales + (scales == 0))).round().clip(-_LARGEST_CODE, _LARGEST_CODE)
-        self.register_buffer("codes", _in_rows(codes, layer.weight.shape[1]).astype("int8"))
-        self.register_buffer("scales", scales[..., 0])
+        plain = Weights.borrow(layer.weight.detach().astype(FLOAT32).numpy(), lib.WB_FORMAT_FLOAT32)
+        try:
+            weights = plain.converted(lib.WB_FORMAT_INT8)
+        except InvalidValueError as error:
+            raise InvalidValueError(f"cannot quantize {layer!r}: {error}") from None
+        self.register_buffer("codes", weights.tensor_of(weights.items, INT8))
+        self.register_buffer("scales", weights.tensor_of(weights.scales, FLOAT32))
 
     @property
     def weight(self) -> Tensor:

@@ -21,6 +21,7 @@ from workbench.tensors._plan import Cursor, Plan, trace
 from workbench.tensors._random import Generator, drawing_for_step
 from workbench.tensors._storage import Storage
 from workbench.tensors._tensor import Tensor, as_operand, compute, tensor
+from workbench.tensors._weights import Weights
 
 __all__ = [
     "Capture",
@@ -30,6 +31,7 @@ __all__ = [
     "Storage",
     "Tensor",
     "UntraceableError",
+    "Weights",
     "arange",
     "as_operand",
     "capture",
