@@ -19,7 +19,7 @@ PINNED := WORKBENCH_ISA=baseline WORKBENCH_PROGRESS=0
 NBVAL := $(PINNED) $(BIN)/pytest --nbval --nbval-current-env
 
 .PHONY: help lab dashboard demo docs test test-all test-course test-browser test-c test-arm \
-	test-torch test-wheel test-binder coverage lint format widgets notebooks bench fuzz clean
+	test-torch test-models test-wheel test-binder coverage lint format widgets notebooks bench fuzz clean
 .PRECIOUS: $(VENV)/installed-%
 
 help:
@@ -38,7 +38,7 @@ $(VENV)/installed-%: $(CORE) | $(BIN)/python
 	cd $* && npm ci
 	@touch $@
 
-lab: $(VENV)/installed-demo ## Open the tour in JupyterLab; FLAGS go to the server
+lab: $(VENV)/installed-course ## Open the tour in JupyterLab; FLAGS go to the server
 	$(BIN)/jupyter lab $(ROOT_FLAG) $(FLAGS) notebooks/tour.ipynb
 
 dashboard: $(VENV)/installed-demo ## Serve the dashboards; FLAGS go to the server
@@ -53,19 +53,22 @@ docs: $(VENV)/installed-dev ## Test the manual's examples and links, and build i
 		--doctree-dir build/doctrees docs build/docs
 
 test: $(VENV)/installed-test ## Run the Python tests and the tour
-	$(BIN)/pytest -m "not torch" $(PARALLEL) --dist=loadfile
+	$(BIN)/pytest -m "not torch and not models" $(PARALLEL) --dist=loadfile
 	$(NBVAL) notebooks/tour.ipynb
 
 test-all: test test-course test-browser ## Also run the course and the browser tests
 
 test-course: $(VENV)/installed-test ## Compare what each lesson and solution prints with what is stored
-	$(BIN)/pytest tests/course
+	$(BIN)/pytest tests/course -m "not models"
 
 test-browser: $(VENV)/installed-test ## Drive JupyterLab and Voila; FLAGS go to pytest
 	$(BIN)/pytest tests/browser $(FLAGS)
 
 test-torch: $(VENV)/installed-torch ## Run the tests that compare with PyTorch
-	$(BIN)/pytest -m torch
+	$(BIN)/pytest -m "torch and not models"
+
+test-models: $(VENV)/installed-torch ## Download two text models; compare them with transformers, and run their lesson
+	$(BIN)/pytest -m models tests/text tests/course
 
 coverage: $(VENV)/installed-dev ## Fail unless the tests cover the autodiff and its C kernels
 	$(BIN)/python tests/coverage_gate.py

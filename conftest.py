@@ -9,7 +9,12 @@ import workbench
 def _doctest_setting(request, doctest_namespace):
     doctest_namespace["wb"] = workbench
     if isinstance(request.node, pytest.DoctestItem):
-        request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
+        # Not at the top: where the package is installed from a wheel, `tests` is not yet found.
+        from tests.text.tiny import stand_in
+
+        folder = request.getfixturevalue("tmp_path")
+        request.getfixturevalue("monkeypatch").chdir(folder)
+        stand_in(folder, request.node.dtest.docstring)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -15,6 +15,7 @@ await build({
     study: "src/study.ts",
     views: "src/styles/index.css",
     kernel: "src/styles/kernel.css",
+    inspection: "src/styles/inspection.css",
     page: "src/styles/dashboard/index.css",
   },
   outdir: process.argv[2] ?? "../workbench/widgets/static",

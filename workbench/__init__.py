@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         schedules,
         split,
         stats,
+        text,
         widgets,
     )
     from workbench.diagnostics import Diagnosis, diagnose
@@ -135,6 +136,7 @@ __all__ = [
     "stats",
     "studio",
     "tensor",
+    "text",
     "train",
     "tune",
     "where",

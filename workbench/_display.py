@@ -28,6 +28,7 @@ _RENDERERS = {
     "kernel": "workbench.plots._kernel:kernel_view",
     "animation": "workbench.plots._animation:animation_view",
     "animation gif": "workbench.plots._animation:animation_gif",
+    "inspection": "workbench.plots._inspection:inspection_view",
     "schedule": "workbench.plots._rates:schedule_figure",
 }
 
