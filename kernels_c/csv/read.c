@@ -48,9 +48,11 @@ static wb_status start_drafts(reader *state, int64_t rows, wb_call *call) {
     WB_TAKE_ZEROED(parts, &state->memory, options->column_count * chunk_count, call);
     WB_TAKE_ZEROED(dictionaries, &state->memory, options->column_count * state->threads, call);
     WB_TAKE_ZEROED(state->drafts, &state->memory, options->column_count, call);
-    while (state->draft_count < options->column_count) {
-        int64_t index = state->draft_count++;
-        wb_draft *draft = &state->drafts[index];
+    for (int64_t index = 0; index < options->column_count; index++) {
+        if (options->skipped && options->skipped[index]) {
+            continue;
+        }
+        wb_draft *draft = &state->drafts[state->draft_count++];
         draft->options = options;
         draft->index = index;
         draft->kind = options->kinds[index];
@@ -171,8 +173,8 @@ static wb_status read_until_settled(reader *state, wb_call *call) {
 static wb_status finish_column(void *context, int64_t index, int worker, wb_call *call) {
     reader *state = context;
     wb_draft *draft = &state->drafts[index];
-    WB_TRY(wb_draft_finish(draft, state->chunks, state->null_words, state->out[index],
-                           &state->reports[index], &state->outcome->bad_encoding, call));
+    WB_TRY(wb_draft_finish(draft, state->chunks, state->null_words, state->out[draft->index],
+                           &state->reports[draft->index], &state->outcome->bad_encoding, call));
     release_dictionaries(state, draft);
     return WB_OK;
 }
@@ -243,5 +245,5 @@ wb_status wb_csv_read(const wb_csv_options *options, wb_column *const *out, wb_c
         outcome->short_rows += chunk->short_rows;
         outcome->bare_rows += chunk->bare_rows;
     }
-    return wb_pool_run(options->column_count, finish_column, &state, call);
+    return wb_pool_run(state.draft_count, finish_column, &state, call);
 }

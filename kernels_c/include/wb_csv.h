@@ -36,6 +36,7 @@ typedef struct wb_csv_options {
     bool null_words_are_certain;
     int64_t column_count;
     const wb_csv_kind *kinds; /* One request for each column. */
+    const bool *skipped; /* Or NULL. Such a column's fields are not read, and its `out` is left. */
 } wb_csv_options;
 
 /* What spellings reveal besides their values. */

@@ -1,4 +1,5 @@
 import gzip
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -217,3 +218,69 @@ def test_mapping_sampling_and_writing(table, spread, tmp_path):
     assert all(250 < rows < 350 for rows in sample.value_counts("steps")["count"])
     assert_same(sample, scan.sample(900, seed=1))
     assert len(scan.sample(10**6)) == len(table)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'a,b,c,d\n1,x,2.5,2020-01-02\nNA,"y,z",,2020-01-03\n3,NA,1e3,\n',
+        'a,b,c\n1,"1,5",x\n2,"2,25",y\n',
+        "a;b;c\n1.234;x;1,5\n2.345;y;2,25\n",
+        "a,b,c\n02/03/2021,25/03/2021,1\n04/05/2021,26/03/2021,2\n",
+        "a,b,c\n1,,x\n,,\n2,5,y\n",
+        'a,b\n"$1,200",x\n$35,y\n',
+        "a,b,c\n1,NA,NA\n2,FR,\n3,DE,\n",
+        "a,b\n1,+\n-,-\n2,-\n",
+        'a,b,c\n1,"NA",NA\nNA,FR,x\n',
+        "a,b\n1,-\n2,01/02/2020\n3,03/04/2020\n",
+    ],
+)
+def test_a_column_read_alone_is_as_among_the_others(tmp_path, text):
+    path = tmp_path / "table.csv"
+    path.write_text(text)
+    with warnings.catch_warnings(action="ignore"):
+        scan, whole = wb.scan(path), wb.read(path)
+    for name in scan:
+        assert scan.select(name).collect()[name].to_list() == whole[name].to_list()
+
+
+def test_the_fields_of_other_columns_are_not_parsed(tmp_path, monkeypatch):
+    (tmp_path / "table.csv").write_text("a,b,c\n1,x,2.5\n2,y,3\n")
+    scan = wb.scan(tmp_path / "table.csv")
+    monkeypatch.delattr("workbench.frames.formats._csv.read_rows")
+    assert scan.select(["c", "b"]).collect().to_pandas().to_numpy().tolist() == [
+        [2.5, "x"],
+        [3, "y"],
+    ]
+    with pytest.raises(wb.errors.InvalidTypeError, match="not in memory; use select"):
+        scan["a"]
+
+
+def test_a_dask_frame_may_have_any_labels():
+    pandas = pd.DataFrame({True: [1.0, 2.0, 4.0], False: [3, 5, 7]})
+    table = pytest.importorskip("dask.dataframe").from_pandas(pandas, npartitions=2)
+    assert wb.stats.describe(table)["max"].to_dict() == wb.stats.describe(pandas)["max"].to_dict()
+
+
+def test_unsigned_integers_that_are_too_large_anywhere_are_text_everywhere(tmp_path):
+    for name, hashes in {"a": [1, None], "b": [2**64 - 1, 7]}.items():
+        columns = {"hash": pa.array(hashes, pa.uint64()), "small": pa.array([3, 4], pa.uint64())}
+        parquet.write_table(pa.table(columns), tmp_path / f"{name}.parquet")
+    scan = wb.scan(tmp_path)
+    assert scan.types == wb.read(tmp_path / "b.parquet").types == {"hash": "text", "small": "int"}
+    assert scan.collect()["hash"].to_list() == ["1", None, str(2**64 - 1), "7"]
+    assert "too large" in scan.notes[-1]
+
+
+def test_the_order_that_one_file_proves_holds_behind_a_gap_in_another(tmp_path):
+    (tmp_path / "1.csv").write_text("a,d\n1,25/02/2020\n2,-\n")
+    (tmp_path / "2.csv").write_text("a,d\n1,-\n2,01/02/2020\n3,03/04/2020\n")
+    assert wb.scan(tmp_path).collect()["d"].date.month().to_list() == [2, None, None, 2, 4]
+
+
+def test_a_mapped_function_that_fails_names_the_file(tmp_path):
+    for name, value in {"a": "1", "b": "oops"}.items():
+        wb.Frame({"x": [value] * 1000}).write(tmp_path / f"{name}.parquet")
+    numbers = wb.scan(tmp_path).map(lambda piece: piece.cast({"x": "int"}))
+    with pytest.raises(errors.InvalidValueError, match=r'piece of ".*b.parquet".*"oops"'):
+        numbers.collect()

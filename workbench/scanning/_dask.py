@@ -1,5 +1,6 @@
 """Running on Dask, which does all the scheduling and retrying. Only this module imports it."""
 
+import operator
 import sys
 import time
 from collections.abc import Callable, Generator, Sequence
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 
 from workbench import _native as native
 from workbench.errors import InvalidTypeError, MissingExtraError, StateError
+from workbench.frames import as_frame
 from workbench.scanning._runners import Merge, alone, fold, in_order
 
 T = TypeVar("T")
@@ -19,6 +21,20 @@ def is_dask_frame(table: Any) -> bool:
     """Without importing Dask."""
     module = sys.modules.get("dask.dataframe")
     return module is not None and isinstance(table, module.DataFrame)
+
+
+def _named(partition: Any, names: list[str]) -> Any:
+    return partition.set_axis(names, axis="columns")
+
+
+def some_columns(table: Any, names: Sequence[str]) -> Any:
+    """Those of a Dask DataFrame, under the names that a Frame gives them."""
+    frame = as_frame(table._meta)
+    chosen = frame.select(names).columns
+    # Other labels than text could pass for a mask, or be no different from each other.
+    if list(table.columns) != frame.columns:
+        table = table.map_partitions(_named, frame.columns, meta=_named(table._meta, frame.columns))
+    return table[chosen]
 
 
 def checked_client(client: Any) -> Any:
@@ -118,3 +134,10 @@ class Workers:
         result: T
         (result,) = self._computed([root])
         return result
+
+    def bound(self, function: Callable[[Any], Any], item: Any) -> Any:
+        from dask import delayed, is_dask_collection
+
+        if not is_dask_collection(item):
+            return function(item)
+        return delayed(operator.call, name="workbench-part")(_opaque(function), item)

@@ -9,7 +9,7 @@ from workbench.frames._arrow import levels_of
 from workbench.frames._combining import common_type
 from workbench.frames._types import TEXT
 from workbench.frames.formats import ReadOptions, read_contents
-from workbench.frames.formats._columnar import parquet_outline
+from workbench.frames.formats._columnar import oversized_columns, parquet_outline
 from workbench.frames.formats._csv import NULL_WORDS, Rows, cut_rows, read_rows, remark_on_total
 from workbench.frames.formats._dialect import sniff
 from workbench.frames.formats._encodings import to_utf8
@@ -32,6 +32,10 @@ class Inspection:
     notes: list[str]
     findings: Findings = field(default_factory=Findings)
     unnamed: Sequence[str] = ()
+    labels: set[tuple[str, str]] = field(default_factory=set)
+    """Each text column that keeps a word which means missing beside it, with that word."""
+    oversized: Sequence[str] = ()
+    """Integer columns that only text can hold, though their `types` do not show it."""
 
 
 def _within_a_file(name: str, pieces: Sequence[Seen]) -> tuple[DataType, bool]:
@@ -55,6 +59,15 @@ def _seen_in(rows: Rows, options: ReadOptions) -> Seen:
     return seen
 
 
+def _kept_words(rows: Rows) -> set[tuple[str, str]]:
+    """Such as "-" among "+", or a quoted "NA"."""
+    columns = rows.columns
+    valued = {n for n, c in columns.items() if c.type != "text" and c.missing < len(c)}
+    words = [word for word, users in rows.findings.null_words.items() if valued & set(users)]
+    texts = [name for name, column in columns.items() if column.type == "text"]
+    return {(name, word) for name in texts for word in words if (columns[name] == word).max()}
+
+
 def _inspect_text(file: File, source: Source, options: ReadOptions, encoding: str) -> Inspection:
     text = to_utf8(source, encoding)
     options.refuse("delimited text", "sheet")
@@ -63,10 +76,12 @@ def _inspect_text(file: File, source: Source, options: ReadOptions, encoding: st
     findings, notes = Findings(warnings=list(dialect.layout.warnings)), list(dialect.notes)
     seen: list[Seen] = []
     lengths: list[int] = []
+    labels: set[tuple[str, str]] = set()
     for stretch in dialect.between(cuts):
         rows = read_rows(text, replace(stretch, rows_before=sum(lengths)), replace(options))
         seen.append(_seen_in(rows, options))
         lengths.append(len(next(iter(rows.columns.values()))))
+        labels |= _kept_words(rows)
         findings.absorb(rows.findings)
         notes += rows.notes
     remark_on_total(rows.columns, notes)
@@ -76,7 +91,7 @@ def _inspect_text(file: File, source: Source, options: ReadOptions, encoding: st
     parts = [replace(whole, rows=rows, cuts=cuts[at : at + 2]) for at, rows in enumerate(lengths)]
     types = {name: _within_a_file(name, seen) for name in seen[0]}
     chosen = parts if text.is_in_place else [whole]
-    return Inspection(file, chosen, types, notes, findings, dialect.layout.unnamed)
+    return Inspection(file, chosen, types, notes, findings, dialect.layout.unnamed, labels)
 
 
 def _inspect_parquet(file: File, source: Source, options: ReadOptions) -> Inspection:
@@ -88,11 +103,12 @@ def _inspect_parquet(file: File, source: Source, options: ReadOptions) -> Inspec
         if stop == len(lengths) or (source.is_in_place and 2 * rows >= piece_rows(len(types))):
             parts.append(RowGroups(file, options, rows, range(start, stop)))
             start, rows = stop, 0
-    return Inspection(file, parts, types, notes)
+    oversized = [n for n in oversized_columns(source) if n in types and not options.type_of(n)]
+    return Inspection(file, parts, types, notes, oversized=oversized)
 
 
 def inspect_file(options: ReadOptions, file: File) -> Inspection:
-    """Reads all of delimited text, and only the footer of Parquet."""
+    """Reads all of delimited text, and of Parquet the footer and any unsigned 64-bit column."""
     file = file.stamped()
     with ExitStack() as resources:
         source = open_unpacked(file.path, resources)

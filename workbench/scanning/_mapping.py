@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from workbench.frames import Frame, as_frame
-from workbench.scanning._dask import is_dask_frame
+from workbench.scanning._dask import is_dask_frame, some_columns
 from workbench.scanning._opening import as_scan
 from workbench.scanning._reading import Step
 from workbench.scanning._runners import alone
@@ -19,9 +19,7 @@ def _of_partition(function: Callable[[Frame], Frame], partition: Any) -> Any:
 def map_rows(table: Any, names: Sequence[str], function: Callable[[Frame], Frame]) -> Any:
     """Nothing is read yet. `function` takes those columns, and has to accept no rows as well."""
     if is_dask_frame(table):
-        labels = {str(label): label for label in table.columns}
-        as_frame(table._meta).select(names)
-        chosen, each = table[[labels[name] for name in names]], partial(_of_partition, function)
+        chosen, each = some_columns(table, names), partial(_of_partition, function)
         return chosen.map_partitions(each, meta=each(chosen._meta), enforce_metadata=False)
     scan = as_scan(table).select(names)
     types = types_of(function(no_rows(scan._types)))

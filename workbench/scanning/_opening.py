@@ -15,7 +15,7 @@ from workbench.frames._types import TEXT
 from workbench.frames.formats import ReadOptions
 from workbench.frames.formats._options import KINDS
 from workbench.frames.formats._refining import Findings
-from workbench.scanning._dask import Workers, checked_client, is_dask_frame
+from workbench.scanning._dask import Workers, checked_client, is_dask_frame, some_columns
 from workbench.scanning._inspecting import Inspection, inspect_file
 from workbench.scanning._parts import File, Lines, Part
 from workbench.scanning._paths import find_files
@@ -65,7 +65,9 @@ def _with_keys(each: Inspection, names: list[str] | None) -> Seen:
     return seen if names is None else {name: seen[name] for name in names if name in seen}
 
 
-def _settled_part(part: Part, types: Types, words: list[str]) -> Part:
+def _settled_part(
+    part: Part, types: Types, words: list[str], labels: dict[str, set[str]], order: str | None
+) -> Part:
     """Delimited text is told what the other pieces showed."""
     if not isinstance(part, Lines) or part.options.types == "text":
         return part
@@ -73,7 +75,29 @@ def _settled_part(part: Part, types: Types, words: list[str]) -> Part:
     wanted = {name: types[name].name for name in own if types[name].name in KINDS}
     given = part.options.null_values
     options = replace(part.options, types=wanted, null_values=words if given is None else given)
-    return replace(part, options=options)
+    return replace(part, options=replace(options, date_order=order), labels=labels)
+
+
+def _null_words(
+    found: Sequence[Inspection], findings: Findings, types: Types
+) -> tuple[list[str], dict[str, set[str]]]:
+    """The words for a gap, and the text columns in which some of them are values even so.
+
+    A word is a gap if it stands among values, and not merely in a piece of some text column. One
+    that stands only among other gaps says nothing about text.
+    """
+    own = [name for name, kind in types.items() if kind.name == "text"]
+    texts = _texts(found) | set(own)
+    users = {word: set(names) - texts for word, names in findings.null_words.items()}
+    words, filled = [word for word in users if users[word]], _filled(found)
+    kept = {pair for each in found for pair in each.labels}
+    kept |= {(name, word) for name in own for word in words if not users[word] & filled}
+    labels = {name: {word for word in words if (name, word) in kept} for name in own}
+    return words, {name: values for name, values in labels.items() if values}
+
+
+def _filled(found: Sequence[Inspection]) -> set[str]:
+    return {name for each in found for name, (_, has_values) in each.types.items() if has_values}
 
 
 def _settle(found: Sequence[Inspection], names: list[str] | None) -> Types:
@@ -82,7 +106,7 @@ def _settle(found: Sequence[Inspection], names: list[str] | None) -> Types:
         if name not in types:
             known = _with_keys(found[0], None)
             raise ColumnNotFoundError(f"no column {quote(name)}; {suggestion(name, known)}")
-    filled = {name for each in found for name, (_, has_values) in each.types.items() if has_values}
+    filled = _filled(found)
     vacant = set(found[0].unnamed) - filled if filled and names is None else ()
     return {name: kind for name, kind in types.items() if name not in vacant}
 
@@ -113,7 +137,7 @@ def scan(
     path : path, pattern or list of them
         Files, folders, or patterns such as ``"data/**/*.parquet"``. Names that start with a dot or
         an underscore are passed over, and a folder called ``year=2024`` adds a column. It can also
-        be a Dask DataFrame.
+        be a Dask DataFrame, or a scan.
     columns : list of str
         The columns to keep. The files need not agree on the others.
     client : distributed.Client, optional
@@ -138,9 +162,10 @@ skip_footer, pad_rows
     if names == []:
         raise InvalidValueError("a scan needs at least one column")
     workers = None if client is None else Workers(checked_client(client))
-    if is_dask_frame(path):
-        options.allow_only("a Dask DataFrame")
-        whole = _of_partitions(path, workers or Workers())
+    if is_in_pieces(path):
+        options.allow_only("a scan or a Dask DataFrame")
+        whole = path if isinstance(path, Scan) else _of_partitions(path, workers or Workers())
+        whole = whole._run_by(workers) if workers else whole
         return whole.select(names) if names else whole
     return _of_files(
         [File(*each) for each in find_files(path)], options, names, workers or Threads()
@@ -152,6 +177,10 @@ def _of_files(
 ) -> Scan:
     with native.showing_progress("Settling types"):
         found, findings = _inspect_all(files, options, runner)
+        if oversized := {name: "text" for each in found for name in each.oversized}:
+            assert not isinstance(options.types, str)
+            options = replace(options, types={**(options.types or {}), **oversized})
+            found, findings = _inspect_all(files, options, runner)
         if spelling := _proven_spelling(found, findings):
             again = _inspect_all(files, replace(options, **spelling), runner)
             if "decimal" in spelling and _texts(again[0]) > _texts(found):
@@ -162,19 +191,23 @@ def _of_files(
     types = _settle(found, names)
     if not types:
         raise InvalidValueError(f"{found[0].file} has no columns")
-    # A word is a gap if it stands among values, and not merely in a piece of some text column.
-    texts = _texts(found) | {name for name, kind in types.items() if kind.name == "text"}
-    words = [word for word, users in findings.null_words.items() if set(users) - texts]
-    parts = [_settled_part(part, types, words) for each in found for part in each.parts]
+    words, labels = _null_words(found, findings, types)
+    order = options.date_order or findings.spelling.get("date_order")
+    parts = [_settled_part(p, types, words, labels, order) for each in found for p in each.parts]
     notes = [note for each in found for note in each.notes]
     notes += [f"Read with {option}={quote(value)}." for option, value in spelling.items()]
+    if oversized:
+        notes.append(f"The integers in {listing(oversized)} are too large, and are kept as text.")
     if words:
-        notes.append(f"In every column, {listing(words)} means missing; see null_values=.")
+        but = f" but {listing(labels)}" * bool(labels)
+        notes.append(f"In every column{but}, {listing(words)} means missing; see null_values=.")
     notes += Findings(findings.remarks, obstacles=findings.obstacles).publish()
     for message in findings.warnings[:3]:
         warn(message)
-    rows = sum(part.rows for part in parts)
-    return Scan(_always(parts), types, runner, rows=rows, notes=dict.fromkeys(notes))
+    lengths = [part.rows for part in parts] or [0]
+    whole = Scan(_always(parts), types, runner, rows=sum(lengths), notes=dict.fromkeys(notes))
+    whole._lengths, whole._is_steady = lengths, True
+    return whole
 
 
 def _always(parts: Sequence[Any]) -> Callable[[list[str]], Sequence[Any]]:
@@ -188,10 +221,9 @@ def _seen_in(partition: Any, number: int) -> Seen:
 def _of_partitions(table: Any, runner: Runner) -> Scan:
     """Dask knows the dtypes, so only columns of Python objects have to be looked at."""
     frame = as_frame(table._meta)._require_columns("scan")
-    labels = dict(zip(frame, table.columns, strict=True))
 
     def parts(names: list[str]) -> list[Any]:
-        return list(table[[labels[name] for name in names]].to_delayed())
+        return list(some_columns(table, names).to_delayed())
 
     types = types_of(frame)
     dtypes = dict(zip(frame, table.dtypes, strict=True))

@@ -1,7 +1,7 @@
 """Parts of files. One task reads one, wherever it runs, as one or more pieces."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from workbench.errors import FileAccessError
 from workbench.frames import Frame, as_column, sequence, take
 from workbench.frames.formats import ReadOptions, read_contents
 from workbench.frames.formats._columnar import parquet_pieces
-from workbench.frames.formats._csv import read_rows
+from workbench.frames.formats._csv import read_columns
 from workbench.frames.formats._dialect import Dialect
 from workbench.frames.formats._encodings import to_utf8
 from workbench.frames.formats._formats import open_unpacked
@@ -45,8 +45,16 @@ class File:
         return quote(str(self.path))
 
 
+class Readable(ABC):
+    """What one task reads."""
+
+    @abstractmethod
+    def pieces(self, names: Collection[str]) -> Iterator[Frame]:
+        """Its rows, with at least these columns."""
+
+
 @dataclass(frozen=True)
-class Part(ABC):
+class Part(Readable):
     """Some rows of a file."""
 
     file: File
@@ -58,7 +66,6 @@ class Part(ABC):
         """At least those of `names` that the file has, and some column in any case."""
 
     def pieces(self, names: Collection[str]) -> Iterator[Frame]:
-        """Its rows, with at least these columns."""
         if self.file.stamped() != self.file:
             raise FileAccessError(f"{self.file} has changed since it was scanned; scan it again")
         with ExitStack() as resources:
@@ -102,8 +109,16 @@ class Lines(Part):
     encoding: str
     dialect: Dialect
     cuts: tuple[int, ...]
+    labels: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """Null words that are values in some columns."""
 
     def _read(self, names: Collection[str], resources: ExitStack) -> Iterator[Frame]:
         source = open_text(self.file, self.encoding, resources)
         for dialect in self.dialect.between(self.cuts):
-            yield Frame._wrap(read_rows(source, dialect, replace(self.options)).columns)
+            columns = read_columns(source, dialect, replace(self.options), names)
+            for name in self.labels.keys() & set(names) & columns.keys():
+                words = [w for w in self.options.null_values or () if w not in self.labels[name]]
+                types = dict.fromkeys(dialect.layout.names, "text")
+                options = replace(self.options, types=types, null_values=words)
+                columns[name] = read_columns(source, dialect, options, [name])[name]
+            yield Frame._wrap(columns)

@@ -8,7 +8,7 @@ from workbench import _native as native
 from workbench._wording import listing
 from workbench.errors import InvalidTypeError, InvalidValueError, WorkbenchError
 from workbench.frames import Frame, as_frame
-from workbench.scanning._parts import Part, piece_rows
+from workbench.scanning._parts import Part, Readable, piece_rows
 from workbench.scanning._runners import Merge, fold
 from workbench.scanning._types import Types, conformed, no_rows
 
@@ -66,7 +66,7 @@ class Reading:
         return replace(self, steps=(*self.steps[:-1], self.steps[-1]._replace(types=types)))
 
     def _raw(self, part: Any) -> Iterator[Frame]:
-        if isinstance(part, Part):
+        if isinstance(part, Readable):
             yield from part.pieces(self.inputs)
             return
         frame, rows = as_frame(part).select(self.inputs), piece_rows(len(self.inputs))
@@ -74,18 +74,22 @@ class Reading:
 
     def pieces(self, part: Any, number: int) -> Iterator[Frame]:
         """Those with rows, of a `Part` or of a table in memory."""
+        label = part.file if isinstance(part, Part) else f"partition {number}"
         for frame in filter(len, self._raw(part)):
             native.report(0, 0)
             try:
                 frame = conformed(frame, self.inputs)
             except (InvalidTypeError, InvalidValueError) as error:
-                label = part.file if isinstance(part, Part) else f"partition {number}"
                 raise type(error)(
                     f"{label} does not keep to the types of the scan: {error}; "
                     "give that column a type, as by types= or astype"
                 ) from None
-            for step in self.steps:
-                frame = step.apply(frame) if len(frame) else frame
+            try:
+                for step in self.steps:
+                    frame = step.apply(frame) if len(frame) else frame
+            except (InvalidTypeError, InvalidValueError) as error:
+                where = f"in a piece of {label}, counting rows from the start of the piece"
+                raise type(error)(f"{where}: {error}") from error
             if len(frame):
                 yield frame
 
@@ -101,6 +105,6 @@ class Reading:
 
         return fold(merge, results())
 
-    def listed(self, part: Any, number: int) -> list[Frame]:
-        """All the pieces of a part."""
-        return list(self.pieces(part, number))
+    def listed(self, part: Any, number: int, work: Callable[[Frame], Any] = Frame) -> list[Any]:
+        """All the pieces of a part, or what `work` makes of each."""
+        return list(map(work, self.pieces(part, number)))

@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
+from functools import partial, reduce
 from itertools import islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from workbench import _native as native
 from workbench._native import runtime
@@ -15,18 +15,32 @@ T = TypeVar("T")
 Merge = Callable[[T, T], T]
 
 
-def fold(merge: Merge[T], items: Iterable[T]) -> T:
+class Folding(Generic[T]):
     """Neighbours merge as the digits of a binary counter carry, so few results are ever held."""
-    stack: list[T] = []
-    for count, item in enumerate(items, start=1):
-        stack.append(item)
+
+    def __init__(self, merge: Merge[T]) -> None:
+        self._merge = merge
+        self._stack: list[T] = []
+        self._count = 0
+
+    def add(self, item: T) -> None:
+        """The next in order."""
+        count = self._count = self._count + 1
         while count % 2 == 0:
-            later = stack.pop()
-            stack[-1], count = merge(stack[-1], later), count // 2
-    while len(stack) > 1:
-        later = stack.pop()
-        stack[-1] = merge(stack[-1], later)
-    return stack[0]
+            item, count = self._merge(self._stack.pop(), item), count // 2
+        self._stack.append(item)
+
+    def result(self) -> T:
+        """Of the items so far, of which there has to be one."""
+        return reduce(lambda later, earlier: self._merge(earlier, later), reversed(self._stack))
+
+
+def fold(merge: Merge[T], items: Iterable[T]) -> T:
+    """The result of at least one item."""
+    folding = Folding(merge)
+    for item in items:
+        folding.add(item)
+    return folding.result()
 
 
 class Runner(Protocol):
@@ -37,6 +51,9 @@ class Runner(Protocol):
 
     def merged(self, task: Callable[[Any, int], T], merge: Merge[T], items: Sequence[Any]) -> T:
         """The results of at least one item, folded."""
+
+    def bound(self, function: Callable[[Any], Any], item: Any) -> Any:
+        """An item that stands for `function(item)`, which has to be cheap."""
 
 
 def alone(task: Callable[..., T], *arguments: Any) -> T:
@@ -85,6 +102,9 @@ class Threads:
     def merged(self, task: Callable[[Any, int], T], merge: Merge[T], items: Sequence[Any]) -> T:
         with closing(self.each(task, items)) as results:
             return fold(merge, results)
+
+    def bound(self, function: Callable[[Any], Any], item: Any) -> Any:
+        return function(item)
 
 
 def _awaited(future: "Future[T]", done: int, total: int) -> T:

@@ -1,14 +1,10 @@
 """A table that is read in pieces."""
 
 import copy
-import math
-import operator
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from typing import Any, TypeVar
-
-import numpy as np
+from typing import Any, NoReturn, TypeVar
 
 from workbench import _native as native
 from workbench._arguments import random_seed, whole_number
@@ -17,24 +13,15 @@ from workbench._wording import counted, listing
 from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.frames import Frame, as_frame, concat
 from workbench.frames.formats._writing import write_pieces
-from workbench.scanning._reading import Place, Reading, Step, Work
-from workbench.scanning._runners import Merge, Runner, Threads
+from workbench.scanning._reading import Reading, Step, Work
+from workbench.scanning._runners import Folding, Merge, Runner, Threads
+from workbench.scanning._sampling import Sampling
 from workbench.scanning._types import Types, no_rows, types_of
 
 T = TypeVar("T")
 Names = str | Iterable[str]
 
 _TRIAL_ROWS = 1000
-
-
-def _length(frame: Frame, place: Place) -> int:
-    return len(frame)
-
-
-def _some_rows(share: float, seed: int, frame: Frame, place: Place) -> list[Frame]:
-    random = np.random.default_rng([seed, *place])
-    rows = random.choice(len(frame), random.binomial(len(frame), share), replace=False)
-    return [frame.take(np.sort(rows)) if len(rows) else frame.head(0)]
 
 
 class Scan:
@@ -69,6 +56,9 @@ class Scan:
         self._reading = Reading(types)
         self._runner = runner
         self._rows = rows
+        self._lengths: list[int] | None = None
+        # Whether its rows are sure to come in the same order each time.
+        self._is_steady = False
         self._notes = tuple(notes)
 
     @property
@@ -83,11 +73,41 @@ class Scan:
         other._reading = self._reading.giving(types)
         return other
 
+    def _run_by(self, runner: Runner) -> "Scan":
+        other = copy.copy(self)
+        other._runner = runner
+        return other
+
     def _fold(self, work: Work[T], merge: Merge[T]) -> T:
         """What `work` makes of each piece, merged in order."""
         with native.showing_progress("Scanning"):
             task = partial(self._reading.digest, work, merge)
             return self._runner.merged(task, merge, self._parts())
+
+    def _folding(
+        self, work: Work[T], merge: Merge[T]
+    ) -> Generator[tuple[float, Folding[T]], None, None]:
+        """As `_fold`, with a pause after each part: the share of them done, and the fold so far."""
+        parts, folding = self._parts(), Folding(merge)
+        with closing(self._runner.each(partial(self._reading.digest, work, merge), parts)) as each:
+            for done, result in enumerate(each, start=1):
+                folding.add(result)
+                yield done / len(parts), folding
+
+    def _each(self, work: Callable[[Frame], T]) -> Generator[T, None, None]:
+        """What `work` makes of each piece that has rows, in order, where the piece is read."""
+        task = partial(self._reading.listed, work=work)
+        with closing(self._runner.each(task, self._parts())) as parts:
+            for results in parts:
+                yield from results
+
+    def _part_lengths(self) -> list[int]:
+        if self._lengths is None:
+            narrow = self.select(self.columns[0])
+            task = partial(narrow._reading.listed, work=len)
+            with native.showing_progress("Counting"):
+                self._lengths = list(map(sum, self._runner.each(task, narrow._parts())))
+        return self._lengths
 
     def _require_data(self, purpose: str) -> "Scan":
         if len(self) == 0:
@@ -145,7 +165,8 @@ class Scan:
     def _then(self, step: Step, *, rows: int | None) -> "Scan":
         other = copy.copy(self)
         other._reading = Reading(self._reading.inputs, (*self._reading.steps, step))
-        other._rows = rows
+        other._rows, other._lengths = rows, None if rows is None else self._lengths
+        other._is_steady = False
         return other
 
     def _pieces_of(self, part: Any, number: int) -> Iterator[Frame]:
@@ -174,21 +195,13 @@ class Scan:
                 left -= len(found[-1])
         return self._stacked(found)
 
-    def _drawing(self, rows: int, seed: int) -> Work[list[Frame]]:
-        """Too few rows come of this less than once in 10¹⁵ times."""
-        return partial(
-            _some_rows, min(1, (rows + 8 * math.sqrt(rows) + 64) / (len(self) or 1)), seed
-        )
-
-    def _drawn(self, frames: Iterable[Frame], rows: int, seed: int) -> Frame:
-        drawn = self._stacked(frames)
-        chosen = np.random.default_rng(seed).permutation(len(drawn))[:rows]
-        return drawn.take(np.sort(chosen)) if len(drawn) > rows else drawn
+    def _sampling(self, rows: int, seed: int) -> Sampling:
+        return Sampling(rows, seed, len(self), self._stacked)
 
     def sample(self, rows: int, *, seed: int = 0) -> Frame:
         """That many rows at random from the whole table, in its order; or all, if it has fewer."""
-        rows, seed = whole_number("rows", rows), random_seed(seed)
-        return self._drawn(self._fold(self._drawing(rows, seed), operator.add), rows, seed)
+        sampling = self._sampling(whole_number("rows", rows), random_seed(seed))
+        return sampling.sample(self._fold(*sampling.job)).frame
 
     def collect(self) -> Frame:
         """The whole table, in memory."""
@@ -202,8 +215,17 @@ class Scan:
 
     def __len__(self) -> int:
         if self._rows is None:
-            self._rows = self.select(self.columns[0])._fold(_length, operator.add)
+            self._rows = sum(self._part_lengths())
         return self._rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._types)
+
+    def __getitem__(self, key: object) -> NoReturn:
+        raise InvalidTypeError(
+            "a scan's columns and rows are not in memory; use select(names), "
+            "map(lambda piece: piece[...]) or collect()"
+        )
 
     def __contains__(self, name: object) -> bool:
         return name in self._types

@@ -162,6 +162,16 @@ def parquet_outline(source: Source, options: ReadOptions) -> tuple[Contents, lis
     return _read(source, options, lambda: empty, _Excerpt(0, sum(lengths))), lengths, blank
 
 
+def oversized_columns(source: Source) -> list[str]:
+    """Those of a Parquet file that have unsigned integers from 2⁶³ up, and so are read as text."""
+    with _naming_damage(source):
+        file = _opened(source.as_file())
+        names = [item.name for item in file.schema_arrow if item.type == pa.uint64()]
+        batches = file.iter_batches(columns=names, use_threads=False) if names else ()
+        found = {n for batch in batches for n in names if (pc.max(batch[n]).as_py() or 0) >> 63}
+    return [name for name in names if name in found]
+
+
 def parquet_pieces(
     source: Source, options: ReadOptions, groups: range, names: Collection[str], rows: int
 ) -> Iterator[Contents]:

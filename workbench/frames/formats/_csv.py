@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import pyarrow.compute as pc
@@ -94,7 +95,10 @@ def cut_rows(source: Source, dialect: Dialect, size: int) -> tuple[int, ...]:
 class _Parser:
     """The C parser, set up for one file."""
 
-    def __init__(self, source: Source, dialect: Dialect, options: ReadOptions) -> None:
+    def __init__(
+        self, source: Source, dialect: Dialect, options: ReadOptions, skipped: Collection[str] = ()
+    ) -> None:
+        self._skipped = skipped
         self._source = source
         self._dialect = dialect
         self._options = options
@@ -123,13 +127,16 @@ class _Parser:
             "null_word_count": len(words),
             "null_words_are_certain": options.null_values is not None,
             "kinds": ffi.new("wb_csv_kind[]", self._kinds),
+            "skipped": ffi.new("bool[]", [name in self._skipped for name in self._names]),
         }
         out = [new_handle() for _ in self._names]
         reports = ffi.new("wb_csv_report[]", len(out))
         native.call(lib.wb_csv_read, ffi.new("wb_csv_options *", settings), out, reports, outcome)
         typed = zip(self._names, out, reports, strict=True)
         columns = {
-            name: Column._wrap(handle, time_type(r.kind, r.clues)) for name, handle, r in typed
+            name: Column._wrap(handle, time_type(report.kind, report.clues))
+            for name, handle, report in typed
+            if name not in self._skipped
         }
         return _Parsed(columns, reports, outcome)
 
@@ -178,6 +185,11 @@ class _Parser:
             if gaps:
                 columns[name] = verbatim[name].where(~verbatim[name].is_in(gaps))
         return parsed._replace(columns=columns)
+
+    @property
+    def has_refusals(self) -> bool:
+        """Whether some column was not plainly of the type asked for, and has been read as text."""
+        return bool(self._refusals)
 
     def misfit(self, name: str, row: int, text: str) -> ReadError:
         """The error for a value that is not of the type asked for, with its line if known."""
@@ -264,10 +276,14 @@ class Rows(NamedTuple):
     findings: Findings
 
 
+def _given_mark(options: ReadOptions) -> str | None:
+    return options.decimal or OTHER_MARK.get(options.thousands or "")
+
+
 def read_rows(source: Source, dialect: Dialect, options: ReadOptions) -> Rows:
     """Those where the dialect says. Raises UnicodeError if they are not UTF-8."""
     layout, notes = dialect.layout, []
-    given = options.decimal or OTHER_MARK.get(options.thousands or "")
+    given = _given_mark(options)
     evidence = weigh(layout.body, len(layout.names))
     decimal = given or evidence.decimal
     parser = _Parser(source, dialect, options)
@@ -304,6 +320,22 @@ def read_rows(source: Source, dialect: Dialect, options: ReadOptions) -> Rows:
         rows = counted(parsed.outcome.short_rows, "row")
         notes.append(f"{rows} had too few fields, and the rest are missing; see pad_rows=.")
     return Rows(_drop_spacers(columns, parsed.outcome.bare_rows, notes), notes, findings)
+
+
+def read_columns(
+    source: Source, dialect: Dialect, options: ReadOptions, names: Collection[str]
+) -> Columns:
+    """Those of `read_rows`. The others' fields are passed over, unless they could bear on these."""
+    layout = dialect.layout
+    wanted = [name for name in layout.names if name in names]
+    decimal = _given_mark(options) or weigh(layout.body, len(layout.names)).decimal
+    is_settled = options.null_values is not None and (decimal or dialect.delimiter == ",")
+    if is_settled and 0 < len(wanted) < len(layout.names) and all(map(options.type_of, wanted)):
+        parser = _Parser(source, dialect, options, set(layout.names) - set(wanted))
+        parsed = parser.parse(decimal or ".")
+        if not (parser.has_refusals or parsed.outcome.bare_rows):
+            return parsed.columns
+    return read_rows(source, dialect, options).columns
 
 
 def read_csv(source: Source, options: ReadOptions) -> Contents:

@@ -153,7 +153,8 @@ class Refiner:
 
     def _example(self, name: str, mark: str = "") -> str:
         column = self._columns[name]
-        row = column.text.contains(mark)._true_rows().min()
+        is_value = ~Column._of(self.readings[name][0].values).is_missing()
+        row = (is_value & column.text.contains(mark))._true_rows().min()
         return quote(value_at(column._operand, row))
 
     def _choose_order(self, name: str, european: bool, findings: Findings) -> Reading:

@@ -1,5 +1,6 @@
 """Histograms, which are exact once the first pass has chosen their cuts."""
 
+import math
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -54,17 +55,34 @@ def as_bins(totals: Totals) -> Handle:
     return ffi.from_buffer("wb_bin[]", totals)
 
 
-def count_in_bins(column: Column, cuts: Column, target: Column | None) -> Totals:
-    """Of one piece."""
+def comparable(column: Column, cuts: Column) -> tuple[Column, Column]:
+    """A piece of a column and the cuts of the whole, as the kernels can take them together."""
     if column.type == "text":
         # Each piece numbers its texts in its own way.
         found = locate(column, cuts).fill_missing(-1)
-        column, cuts = found.where(~column.is_missing()), sequence(0, len(cuts))
-    elif column.type != cuts.type:
-        column = column * 1.0
+        return found.where(~column.is_missing()), sequence(0, len(cuts))
+    return column if column.type == cuts.type else column * 1.0, cuts
+
+
+def count_in_bins(column: Column, cuts: Column, target: Column | None) -> Totals:
+    """Of one piece."""
+    column, cuts = comparable(column, cuts)
     totals = np.zeros((len(cuts) + 2) * _BIN_BYTES, np.uint8)
     outcomes = ffi.NULL if target is None else target._handle
     native.call(lib.wb_stats_histogram, column._handle, cuts._handle, outcomes, as_bins(totals))
+    return totals
+
+
+def sketched_bins(sketch: Sketch, binning: Binning) -> Totals:
+    """What a second pass would count, as nearly as the sketch's counts can tell."""
+    weighed = as_bins(count_in_bins(sketch.counts.values, binning.cuts, sketch.counts.rows))
+    rows = [round(item.target_mean * item.rows) if item.rows else 0 for item in weighed]
+    # The texts that the counts have dropped belong with the others.
+    rows[0] += sketch.counts.total - sum(rows)
+    rows[-1] = sketch.summary.missing
+    totals = np.zeros(len(rows) * _BIN_BYTES, np.uint8)
+    for item, count in zip(as_bins(totals), rows, strict=True):
+        item.rows, item.target_mean = count, math.nan
     return totals
 
 

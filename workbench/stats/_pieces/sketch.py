@@ -96,9 +96,9 @@ def _sketch_column(name: str, stride: int | None, frame: Frame, place: Place) ->
     return Sketch.of(frame[name], stride=max(1, stride), seed=place.part << 32 | place.piece)
 
 
-def sketching(scan: Scan) -> Job[Any]:
-    """Of every column."""
-    stride = None if scan._rows is None else scan._rows // _SAMPLED_ROWS
+def sketching(scan: Scan, *, is_filtered: bool = False) -> Job[Any]:
+    """Of every column. `is_filtered` says that the job will get only some of the scan's rows."""
+    stride = None if is_filtered or scan._rows is None else scan._rows // _SAMPLED_ROWS
     return each_of(
         {name: Job(partial(_sketch_column, name, stride), Sketch.merged) for name in scan.columns}
     )
