@@ -260,7 +260,8 @@ def test_json_is_strict_and_versioned():
     document = json.loads(text, parse_constant=pytest.fail)
     assert (document["format"], document["version"]) == ("workbench.profile", 1)
     assert set(document) == {
-        *("format", "version", "rows", "target", "notes", "findings", "columns", "ranking")
+        *("format", "version", "rows", "target", "notes", "findings", "columns", "ranking"),
+        "texts",
     }
     assert list(document["findings"][0]) == [
         *("kind", "columns", "message", "action", "severity", "evidence")

@@ -97,7 +97,8 @@ def _estimates(item: Bin) -> tuple[float, float, float]:
     return item.target, item.target_low, item.target_high
 
 
-def _bar(item: Bin, rows: int, tallest: int) -> Scene:
+def bar_scene(item: Bin, rows: int, tallest: int) -> Scene:
+    """A bin among `rows` in all, whose size is a share of the `tallest`."""
     label = item.label if len(item.label) <= _LABEL_WIDTH else item.label[:_LABEL_WIDTH] + "…"
     share = percent(item.rows / rows)
     return {
@@ -168,7 +169,9 @@ def chart_scene(
         return scene
     bins, ends = column.histogram
     tallest = max(item.rows for item in bins)
-    bars = [_bar(item, column.summary.count + column.summary.missing, tallest) for item in bins]
+    bars = [
+        bar_scene(item, column.summary.count + column.summary.missing, tallest) for item in bins
+    ]
     values = [bar["label"] for bar in bars if bar["kind"] != "missing"]
     scene |= {"hasAxis": ends is not None, "bars": bars, "ends": ends or [values[0], values[-1]]}
     if selected is not None:
@@ -180,4 +183,7 @@ def chart_scene(
 
 def column_scene(profile: Profile, name: str) -> Scene:
     """The card of one of a profile's columns."""
-    return chart_scene(name, profile._profiles[name], profile.target, profile._outcome)
+    scene = chart_scene(name, profile._profiles[name], profile.target, profile._outcome)
+    if name in profile._texts:
+        scene |= {"type": "free text", "sentence": "Its words are counted under Free text, below"}
+    return scene

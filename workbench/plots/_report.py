@@ -11,6 +11,7 @@ from workbench.plots._markup import markup, templates
 from workbench.plots._relations import correlation_scene, ranking_scene
 from workbench.plots._run_report import run_details
 from workbench.plots._studies import study_scene
+from workbench.plots._texts import text_scene
 from workbench.plots._training import run_scene
 from workbench.profiling import Comparison, Profile
 from workbench.training import Monitor, Run
@@ -29,6 +30,7 @@ def _profile_scene(profile: Profile, most: int) -> Scene:
         "target": profile.target,
         "ranking": ranking_scene(profile),
         "columns": [column_scene(profile, name) for name in islice(profile._profiles, most)],
+        "texts": [text_scene(*pair) for pair in islice(profile._texts.items(), most)],
         "correlations": {
             method: correlation_scene(profile, method) for method in profile._correlations
         },

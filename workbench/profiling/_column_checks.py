@@ -9,11 +9,13 @@ from workbench.frames._spellings import Interpreter
 from workbench.profiling._finding import Finding
 from workbench.profiling._survey import Survey
 from workbench.stats._summary import Summary
+from workbench.stats._words import is_free_text
 
 _HEAVY_GAPS = 0.3
 _STRONG_SKEW = 3
 _FEWEST_IDENTIFIED_ROWS = 20
 _MOSTLY = 0.95
+_LONGEST_NAME = 40
 
 _SENTINEL = re.compile(r"-?(9{2,}|9{2,}\.9+)|-1|-?2147483648|2147483647|-?3276[78]|65535")
 _NAMES_A_KEY = re.compile(r"(?i:(^|[^a-z])(id|key|no|number|index|row)$)|[a-z]I[dD]$")
@@ -58,7 +60,8 @@ def is_identifier(name: str, column: Column, summary: Summary) -> bool:
         return False
     if column.type not in ("int", "float"):
         # Measurements and times are all different too, and are reported as stored as text.
-        return column.type == "text" and _hidden_type(column) in (None, "int")
+        is_label = column.type == "text" and not is_free_text(column)
+        return is_label and _hidden_type(column) in (None, "int")
     fewest = (1 - summary.distinct_error) * summary.distinct
     is_dense = fewest - 1 <= summary.max - summary.min < 1.5 * summary.distinct
     looks_like_one = is_dense or _NAMES_A_KEY.search(name) is not None
@@ -216,6 +219,13 @@ def _spelling_variants(name: str, column: Column, summary: Summary) -> Finding |
     )
 
 
+def _holds_labels(name: str, column: Column, summary: Summary) -> bool:
+    """Names of several words are free text too, but are still worth spelling in one way."""
+    if is_free_text(column):
+        return summary.mean_length <= _LONGEST_NAME
+    return not is_identifier(name, column, summary)
+
+
 def texts(table: Survey) -> Iterator[Finding]:
     """Text that is really something else, and categories spelt in several ways."""
     for name, summary in table.summaries.items():
@@ -223,7 +233,7 @@ def texts(table: Survey) -> Iterator[Finding]:
         if column.type != "text" or summary.count == 0:
             continue
         finding = stored_as_text(name, column, summary)
-        if finding is None and not is_identifier(name, column, summary):
+        if finding is None and _holds_labels(name, column, summary):
             finding = _spelling_variants(name, column, summary)
         if finding:
             yield finding

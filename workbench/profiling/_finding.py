@@ -16,7 +16,7 @@ from workbench.storing import storable
 
 JSON_VERSION = 1
 
-_FOLDED_KINDS = ("identifier", "outliers", "sentinel", "spelling", "stored_as_text")
+_FOLDED_KINDS = ("free_text", "identifier", "outliers", "sentinel", "spelling", "stored_as_text")
 _MOST_ALIKE = 5
 
 

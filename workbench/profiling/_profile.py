@@ -16,6 +16,7 @@ from workbench.profiling._finding import Finding, as_json, folded, ranked
 from workbench.profiling._scanned import Passes, from_sample, sample_rows
 from workbench.profiling._survey import Survey, survey
 from workbench.profiling._target_checks import leaks, rare_classes
+from workbench.profiling._texts import free_texts, profile_texts, tabulate_texts
 from workbench.scanning import Scan, as_scan, is_in_pieces
 from workbench.stats import mutual_info
 from workbench.stats._binning import choose_binning
@@ -111,6 +112,8 @@ class Profile:
         found = survey(frame, name)
         checks = (*_CHECKS_OF_FIGURES, *_CHECKS_OF_ROWS) if len(frame) else ()
         findings = [finding for check in checks for finding in check(found)]
+        self._texts = profile_texts(found)
+        findings += free_texts(self._texts)
         if name is not None and has_target:
             self._ranking = mutual_info(frame, name)
             findings += [*rare_classes(found), *leaks(found)]
@@ -135,6 +138,8 @@ class Profile:
         findings = [finding for check in _CHECKS_OF_FIGURES for finding in check(found)]
         sample = survey(found.frame, name)
         sampled = [finding for check in _CHECKS_OF_ROWS for finding in check(sample)]
+        self._texts = profile_texts(sample, is_sampled=True)
+        sampled += free_texts(self._texts)
         if name is not None and sample.summaries[name].count:
             findings += rare_classes(found, sketches[name].counts.ranked())
             sampled += leaks(sample)
@@ -161,6 +166,25 @@ class Profile:
     def columns(self) -> pd.DataFrame:
         """A row per column, as `wb.stats.describe` gives it."""
         return self._columns.copy()
+
+    @property
+    def texts(self) -> pd.DataFrame:
+        """A row per column of free text: its lengths, frequent words and duplicates.
+
+        `frequent_words` and `repeated_texts` hold pairs of a text and its number of rows. For a
+        large scan the figures are those of a sample, and `sampled` is true.
+
+        Examples
+        --------
+        >>> notes = [f"The parcel was {days} days late" for days in range(2, 32)] + ["No note"] * 3
+        >>> texts = wb.profile({"note": notes}).texts
+        >>> texts[["rows", "duplicates", "vocabulary", "median_words"]]
+              rows  duplicates  vocabulary  median_words
+        note    33           2          37           6.0
+        >>> texts.loc["note", "frequent_words"][:2], texts.loc["note", "repeated_texts"]
+        ([('days', 30), ('late', 30)], [('No note', 3)])
+        """
+        return tabulate_texts(self._texts)
 
     @property
     def findings(self) -> list[Finding]:
@@ -191,7 +215,8 @@ class Profile:
 
     def to_json(self) -> str:
         """The findings, each column's figures, the ranking and the notes, as strict JSON."""
-        parts = {"findings": self._findings, "columns": self._columns, "ranking": self._ranking}
+        parts = {"findings": self._findings, "columns": self._columns, "texts": self.texts}
+        parts["ranking"] = self._ranking
         return as_json(
             "profile", rows=self._shape[0], target=self._target, notes=self._notes, **parts
         )

@@ -1,7 +1,6 @@
 """What a profile is made from, for a scan: two passes over every row, and a sample of them."""
 
 import math
-import operator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -107,15 +106,15 @@ class Passes:
         counting = {
             n: bins.counting(n, b, None if n == target else goal) for n, b in binnings.items()
         }
-        size = sample_rows(scan)
+        sampling = scan._sampling(sample_rows(scan), 0)
         jobs: dict[str, Job[Any]] = {
             "bins": each_of(counting),
             "spearman": pairs.pairing(ranked, sketches),
-            "sample": Job(scan._drawing(size, 0), operator.add),
+            "sample": sampling.job,
         }
         found = scan._fold(*each_of(jobs | ({"tables": contingency.job} if contingency else {})))
 
-        survey.frame = scan._drawn(found["sample"], size, 0)
+        survey.frame = sampling.sample(found["sample"]).frame
         paired = [name for name in self._paired if name in varying]
         survey.correlations["pearson"] = self._pearson.loc[paired, paired]
         survey.correlations["spearman"] = pairs.as_matrix(found["spearman"], ranked, sketches)

@@ -2,19 +2,24 @@
 
 import math
 
-from workbench._wording import counted, percent
+from workbench._wording import counted, percent, quote
 from workbench.frames import Column, Frame, concat, sequence, take
 from workbench.frames._combining import group
 from workbench.profiling._column_checks import is_identifier
 from workbench.profiling._finding import Finding
 from workbench.profiling._table_checks import agreement
 from workbench.stats._summary import summarize
+from workbench.stats._words import first_copies, is_free_text
 
 # Copies share their target. Separate events that merely look alike often do not.
 _SAME_TARGET = 0.9
 
 # A copy may differ in a little bookkeeping, such as where and when it was entered.
 _MOST_DIFFERENCES = 2
+
+_LONG_TEXT = 30
+_FEWEST_TEXTS = 3
+_LEAST_SHARE = 0.02
 
 
 def _first_twins(columns: list[Column], training: int) -> Column:
@@ -53,6 +58,44 @@ def find_copies(
         return []
     rows = concat([{"row": training_rows}, {"row": held_out_rows}])["row"]
     *columns, target = take([*features._columns.values(), target], rows)
+    both = Frame._wrap(dict(zip(features, columns, strict=True)))
+    found = _whole_copies(both, target, rows, held_out_rows, unused)
+    return found or [
+        finding for name in both for finding in _copied_texts(name, both[name], target, training)
+    ]
+
+
+def _copied_texts(name: str, column: Column, target: Column, training: int) -> list[Finding]:
+    """A long text hardly recurs by chance, whatever the other columns hold."""
+    if not is_free_text(column):
+        return []
+    rows = Frame({"first": first_copies(column), "own": target, "size": column.text.length()})
+    held_out = rows.slice(training)
+    copies = held_out.filter((held_out["first"] < training) & (held_out["size"] >= _LONG_TEXT))
+    share = len(copies) / len(held_out)
+    if len(copies) < _FEWEST_TEXTS or share < _LEAST_SHARE:
+        return []
+    if (copies["own"] == take([target], copies["first"])[0]).mean() < _SAME_TARGET:
+        return []
+    return [
+        Finding(
+            "duplicate_rows",
+            [name],
+            f"{len(copies):,} held-out rows ({percent(share)}) repeat the text in {quote(name)} of "
+            "a training row, so the scores reward memorising.",
+            "Keep one row for each text, or split with wb.split.by_group on that column.",
+            0.5 + min(0.45, 10 * share),
+            {"rows": len(copies), "share": share},
+        )
+    ]
+
+
+def _whole_copies(
+    features: Frame, target: Column, rows: Column, held_out_rows: Column, unused: Frame | None
+) -> list[Finding]:
+    """`features` and `target` are those of `rows`, of which the held-out ones come last."""
+    held_out, columns = len(held_out_rows), list(features._columns.values())
+    training = len(rows) - held_out
     *summaries, of_target = summarize([*columns, target])
     compared = [
         (column, summary)
