@@ -13,7 +13,10 @@ from sklearn.utils import estimator_checks
 import workbench as wb
 from workbench import preprocessing
 
-ALL = [getattr(preprocessing, name)() for name in preprocessing.__all__]
+# A million columns would take long to name.
+SMALL = {"HashedTfidf": {"n_features": 16}}
+
+ALL = [getattr(preprocessing, name)(**SMALL.get(name, {})) for name in preprocessing.__all__]
 ALL += [preprocessing.TableEncoder(output=output) for output in ("codes", "native")]
 
 TABLE = pd.DataFrame({"a": np.arange(40) % 3, "b": np.arange(40) % 4 / 2}, index=np.arange(40) * 2)
@@ -23,6 +26,17 @@ Y = TABLE.a * 1.5 - TABLE.b
 @pytest.fixture(params=ALL, ids=repr)
 def transformer(request):
     return clone(request.param)
+
+
+def name_output(transformer):
+    """scikit-learn puts no names on a sparse matrix."""
+    if not isinstance(transformer, preprocessing.HashedTfidf):
+        transformer.set_output(transform="pandas")
+    return transformer
+
+
+def as_table(output):
+    return pd.DataFrame(output.toarray(), TABLE.index) if hasattr(output, "toarray") else output
 
 
 @estimator_checks.parametrize_with_checks(ALL)
@@ -47,11 +61,11 @@ def test_scikit_learn_checks_of_names_and_output(transformer, check):
 
 @pytest.mark.parametrize("form", [pd.DataFrame, wb.Frame, pl.from_pandas, dict])
 def test_columns_are_found_by_name_in_any_table(transformer, form):
-    transformer.set_output(transform="pandas")
+    name_output(transformer)
     expected = clone(transformer).fit(TABLE, Y).transform(TABLE)
     found = transformer.fit(form(TABLE), Y).transform(form(TABLE.assign(z=1.0)[["z", "b", "a"]]))
     assert transformer.feature_names_in_.tolist() == ["a", "b"]
-    pd.testing.assert_frame_equal(found.set_axis(TABLE.index), expected)
+    pd.testing.assert_frame_equal(as_table(found).set_axis(TABLE.index), as_table(expected))
 
 
 def test_a_missing_or_retyped_column_is_named(transformer):
@@ -63,10 +77,11 @@ def test_a_missing_or_retyped_column_is_named(transformer):
 
 
 def test_a_saved_pipeline_keeps_its_names_and_predictions(transformer, tmp_path):
-    pipeline = make_pipeline(transformer, Ridge()).set_output(transform="pandas")
+    pipeline = make_pipeline(name_output(transformer), Ridge())
     wb.save(pipeline.fit(wb.Frame(TABLE), Y), tmp_path / "pipeline.wb")
     loaded = wb.load(tmp_path / "pipeline.wb")
-    assert loaded[-1].feature_names_in_.tolist() == loaded[:-1].get_feature_names_out().tolist()
+    names = getattr(loaded[-1], "feature_names_in_", transformer.get_feature_names_out())
+    assert names.tolist() == loaded[:-1].get_feature_names_out().tolist()
     np.testing.assert_array_equal(loaded.predict(TABLE[["b", "a"]]), pipeline.predict(TABLE))
 
 
@@ -74,7 +89,7 @@ def test_a_fit_that_fails_leaves_the_earlier_one(transformer):
     expected = transformer.fit(TABLE, Y).transform(TABLE)
     with pytest.raises(wb.WorkbenchError, match="no rows"):
         transformer.fit(TABLE[["b"]].head(0), Y.head(0))
-    np.testing.assert_array_equal(transformer.transform(TABLE), expected)
+    np.testing.assert_array_equal(as_table(transformer.transform(TABLE)), as_table(expected))
 
 
 def test_a_new_fit_forgets_the_old_names(transformer):

@@ -25,6 +25,7 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import Bunch, get_tags
 
 import workbench as wb
+from workbench.preprocessing._named_encoder import NamedEncoder
 from workbench.preprocessing._target_means import Folds
 from workbench.storing import FORMAT_VERSION
 from workbench.storing._forms import all_forms
@@ -46,6 +47,7 @@ LABELS = np.array(["low", "mid", "high"])[np.digitize(VALUES, [0.5, 3])]
 SHOWN = slice(0, 6)
 
 SMALL = {"n_estimators": 3, "max_leaves": 4, "epochs": 2, "hidden": (4,), "n_quantiles": 9}
+SMALL |= {"n_features": 8}
 
 
 def takes_any_table(estimator):
@@ -65,6 +67,10 @@ def table_encoders():
     folds = Folds(wb.Column(ROW % 2), 2)
     settings = [{"output": "codes"}, {"output": "native"}, {"treatments": {"few": "frequency"}}]
     return [wb.preprocessing.TableEncoder(**each, cv=folds).fit(TABLE, LABELS) for each in settings]
+
+
+def text_encoder():
+    return wb.preprocessing.TableEncoder(treatments={"many": "text"}).fit(TABLE[["many"]], LABELS)
 
 
 def scikit_learn():
@@ -171,8 +177,11 @@ SAMPLES = {
         for package in (wb.preprocessing, wb.models)
         for name in package.__all__
     },
+    "preprocessing.TextEmbedder": lambda: wb.preprocessing.TextEmbedder(n_components=2).fit(TABLE),
     "mlp-on-numbers": lambda: wb.models.MLPClassifier((4,)).partial_fit(NUMBERS, LABELS),
     "table-encoders": table_encoders,
+    "text-encoder": text_encoder,
+    "named-encoder": lambda: NamedEncoder("owner/model", "int8", wb.tensor([0.6, 0.8])),
     "scikit-learn": scikit_learn,
     "network": network,
     "layers": layers,

@@ -10,6 +10,7 @@ from workbench._wording import counted, listing, quote
 from workbench.errors import InvalidTypeError
 from workbench.frames import Column
 from workbench.stats._summary import Summary
+from workbench.stats._words import is_free_text
 from workbench.storing import storable
 
 OUTPUTS = ("dense", "codes", "native")
@@ -22,6 +23,7 @@ _SENTENCES = {
     "target": "Target encoded, out of fold",
     "frequency": "Replaced by their category's share of the rows",
     "codes": "Numbered by category",
+    "text": "Read as free text",
 }
 TREATMENTS = (*_SENTENCES, "drop")
 
@@ -55,6 +57,8 @@ def choose(
     if kind != "text" and not isinstance(column._type.origin, pd.CategoricalDtype):
         gaps = f", {summary.missing:,} missing" * (summary.missing > 0)
         return Choice(kind, "keep" if output == "native" else "scale", f"numbers{gaps}")
+    if distinct > max_one_hot and is_free_text(column):
+        return Choice(kind, "text", "free text")
     if distinct == len(column) > max_one_hot:
         return Choice(kind, "drop", _IDENTIFIER)
     reason = counted(distinct, "value")
@@ -73,6 +77,8 @@ def asked_for(column: Column, treatment: str, output: str) -> Choice:
     needs_numbers = treatment == "scale" or (treatment == "keep" and output != "native")
     if column.type == "text" and needs_numbers:
         raise InvalidTypeError(f"the treatment {quote(treatment)} needs numbers, not text")
+    if treatment == "text" and column.type != "text":
+        raise InvalidTypeError(f'the treatment "text" needs text, not {column.type}')
     if treatment == "date" and column.type != "datetime":
         raise InvalidTypeError(
             f'the treatment "date" needs datetimes, not {column.type}; cast("datetime") reads text'
@@ -80,13 +86,19 @@ def asked_for(column: Column, treatment: str, output: str) -> Choice:
     return Choice(column.type, treatment, _ASKED)
 
 
-def sentences(choices: Mapping[str, Choice], filled: list[str]) -> list[str]:
+def sentences(
+    choices: Mapping[str, Choice], filled: list[str], text_model: str | None = None
+) -> list[str]:
     """One for each treatment that was used. `filled` are the columns whose gaps were filled."""
+    embedded = {} if text_model is None else {"text": f"Embedded by {quote(text_model)}"}
     groups = {
         text: [name for name, choice in choices.items() if choice.treatment == treatment]
-        for treatment, text in _SENTENCES.items()
+        for treatment, text in (_SENTENCES | embedded).items()
     }
     groups["Gaps filled with the median, and flagged"] = filled
     for reason, text in _LEFT_OUT.items():
         groups[text] = [name for name, choice in choices.items() if choice[1:] == ("drop", reason)]
-    return [f"{text}: {listing(names, most=12)}." for text, names in groups.items() if names]
+    told = [f"{text}: {listing(names, most=12)}." for text, names in groups.items() if names]
+    if embedded and not groups[embedded["text"]]:
+        told.append("No column is free text, so the text model was not used.")
+    return told

@@ -13,8 +13,9 @@ from workbench.preprocessing._calendar import (
     part_names,
     with_dates_read,
 )
-from workbench.preprocessing._fitted_columns import conform, types_of
+from workbench.preprocessing._fitted_columns import conform
 from workbench.preprocessing._transformer import Transformer, as_matrix, fitting, training_frame
+from workbench.scanning._types import types_of
 from workbench.storing import storable
 
 
@@ -61,7 +62,7 @@ class DateFeatures(Transformer):
         self._parts = [one_of("a part", part, PARTS) for part in one_or_many(self.parts)]
         if not self._parts:
             raise InvalidValueError('parts is empty; name at least one, such as "month"')
-        self._types = types_of(Frame._wrap({n: with_dates_read(frame[n]) for n in frame}), frame)
+        self._types = types_of(Frame._wrap({n: with_dates_read(frame[n]) for n in frame}))
         self._note_inputs(X, frame)
         return self
 

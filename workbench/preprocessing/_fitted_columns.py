@@ -1,8 +1,7 @@
 """Finding, in a new table, the columns that something was fitted on."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import replace
 
 from workbench._wording import listing, quote, suggestion
 from workbench.errors import ColumnNotFoundError, InvalidTypeError, InvalidValueError
@@ -10,11 +9,6 @@ from workbench.frames import Column, DataType, Frame
 from workbench.frames._column import about
 from workbench.frames._combining import gaps
 from workbench.frames._operands import in_unit
-
-
-def types_of(frame: Frame, names: Iterable[str]) -> dict[str, DataType]:
-    """What `conform` needs to remember, which is none of the rows' own objects."""
-    return {name: replace(frame[name]._type, origin=None) for name in names}
 
 
 def require_columns(frame: Frame, names: Collection[str]) -> None:

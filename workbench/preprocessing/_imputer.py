@@ -12,9 +12,10 @@ from workbench._wording import quote
 from workbench.errors import InvalidTypeError
 from workbench.frames import Column, Frame, as_column, as_frame, sequence, take
 from workbench.frames._column import about
-from workbench.preprocessing._fitted_columns import conform, types_of
+from workbench.preprocessing._fitted_columns import conform
 from workbench.preprocessing._numbers import Figures, Numbers, NumberTransformer, training_table
 from workbench.preprocessing._transformer import fitting
+from workbench.scanning._types import types_of
 from workbench.stats._summary import top_values
 from workbench.storing import storable
 
@@ -75,7 +76,7 @@ class SimpleImputer(NumberTransformer):
         spread = numeric.spread()
         self._number_fills = self._fills_of(numeric, spread.mean)
         self._other_fills = {name: self._fill_of(name, column) for name, column in others.items()}
-        self._types = types_of(table, names) if isinstance(table, Frame) and others else {}
+        self._types = types_of(table.select(names)) if isinstance(table, Frame) and others else {}
 
         present = dict(zip(numeric.names, spread.weight, strict=True))
         present |= {name: len(column) - column.missing for name, column in others.items()}

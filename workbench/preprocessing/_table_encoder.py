@@ -1,5 +1,6 @@
 """From raw columns to a model's input, with everything learned from the training rows only."""
 
+import copy
 import functools
 from collections.abc import Mapping
 from typing import Any
@@ -8,16 +9,19 @@ import numpy as np
 import pandas as pd
 
 from workbench._arguments import instance_of, one_of, whole_number
+from workbench._files import PathLike
 from workbench._wording import listing
-from workbench.errors import InvalidValueError
+from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.frames import Column, Feature, Frame, as_column, pack
 from workbench.frames._column import about
 from workbench.preprocessing._calendar import with_dates_read
 from workbench.preprocessing._category_treatments import Codes, Flags, tally
 from workbench.preprocessing._choices import OUTPUTS, Choice, asked_for, choose, sentences
-from workbench.preprocessing._fitted_columns import conform, types_of
+from workbench.preprocessing._fitted_columns import conform
+from workbench.preprocessing._named_encoder import model_name
 from workbench.preprocessing._outcomes import TARGET_TYPES, Outcomes
 from workbench.preprocessing._target_means import Folds
+from workbench.preprocessing._text_treatment import FreeText
 from workbench.preprocessing._transformer import Transformer, as_matrix, fitting, training_frame
 from workbench.preprocessing._treatments import (
     Dates,
@@ -27,6 +31,10 @@ from workbench.preprocessing._treatments import (
     TargetEncoding,
     Treatment,
 )
+from workbench.scanning import as_scan, is_in_pieces
+from workbench.scanning._mapping import map_rows
+from workbench.scanning._sampling import resident_rows
+from workbench.scanning._types import types_of
 from workbench.stats._summary import Summary, summarize
 from workbench.storing import storable
 
@@ -42,11 +50,12 @@ class TableEncoder(Transformer):
     Datetimes, ISO dates    date          date       date
     A few categories        one-hot       codes      keep
     More categories         target        codes      keep
+    Free text               text          text       text
     Constants, identifiers  drop          drop       drop
     ======================  ============  =========  ============
 
-    `fit_transform` target encodes each row from the other folds alone, so it differs from
-    ``fit(X, y).transform(X)``. Without `y`, "frequency" takes the place of "target".
+    `fit_transform` target encodes each row, and scores its text, from the other folds alone, so it
+    differs from ``fit(X, y).transform(X)``. Without `y`, "frequency" takes the place of "target".
 
     Parameters
     ----------
@@ -63,6 +72,8 @@ class TableEncoder(Transformer):
         Otherwise an infinite value counts as missing.
     dtype : {"float64", "float32"}
         That of the matrix.
+    text_model : str or path, optional
+        An encoder to read free text with, as for `TextEmbedder`. By default its words are hashed.
     target_type, cv, random_state
         As for `TargetEncoder`.
 
@@ -102,6 +113,7 @@ class TableEncoder(Transformer):
         max_one_hot: int = 20,
         clip: bool = True,
         dtype: str = "float64",
+        text_model: PathLike | None = None,
         target_type: str = "auto",
         cv: Any = 5,
         random_state: Any = 0,
@@ -111,13 +123,27 @@ class TableEncoder(Transformer):
         self.max_one_hot = max_one_hot
         self.clip = clip
         self.dtype = dtype
+        self.text_model = text_model
         self.target_type = target_type
         self.cv = cv
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> "TableEncoder":
-        """Pick and learn the treatments. To encode the training rows, use `fit_transform`."""
-        self._fit(X, y)
+        """Pick and learn the treatments. To encode the training rows, use `fit_transform`.
+
+        For a scan or a Dask DataFrame, `y` is the name of a column, and they are learned from up
+        to 250,000 random rows, as `explain` says.
+        """
+        if not is_in_pieces(X):
+            self._fit(X, y)
+            return self
+        if not isinstance(y, str | None):
+            raise InvalidTypeError("for a table in pieces, y must be the name of its target column")
+        scan = as_scan(X)
+        sample = scan.sample(resident_rows(len(scan.columns)))
+        self._fit(*((sample, None) if y is None else (sample.drop(y), sample[y])))
+        if len(sample) < len(scan):
+            self._notes_ = [f"Learned from a random {len(sample):,} of {len(scan):,} rows."]
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
@@ -125,9 +151,20 @@ class TableEncoder(Transformer):
         return self._encode(X, *self._fit(X, y))
 
     def transform(self, X: Any) -> Any:
-        """Encode new rows. Columns are found by name, or by position in an array."""
+        """Encode new rows. Columns are found by name, or by position in an array.
+
+        A scan gives a scan, and a Dask DataFrame another.
+        """
         self._require_fit()
+        if is_in_pieces(X):
+            return map_rows(X, self.columns_, copy.copy(self)._as_frame)
         return self._encode(X, Frame._wrap(conform(self._find(X, self.columns_), self._types)), {})
+
+    def _as_frame(self, frame: Frame) -> Frame:
+        encoded = self.transform(frame)
+        if isinstance(encoded, np.ndarray):
+            return Frame(dict(zip(self.get_feature_names_out(), encoded.T, strict=True)))
+        return Frame(encoded)
 
     def describe(self) -> pd.DataFrame:
         """A row for each input column: its type, its treatment, the reason, and its features."""
@@ -143,7 +180,8 @@ class TableEncoder(Transformer):
         self._require_fit()
         scalings = {n: t.scaling if isinstance(t, Dates) else t for n, t in self._fitted.items()}
         filled = [n for n, s in scalings.items() if isinstance(s, Scaling) and s.flag_gaps]
-        return sentences(self._choices, filled)
+        told = sentences(self._choices, filled, model_name("text_model", self.text_model))
+        return [*getattr(self, "_notes_", ()), *told]
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         bundle = super()._repr_mimebundle_(**options)
@@ -180,7 +218,7 @@ class TableEncoder(Transformer):
         frame = training_frame(X)
         one_of("dtype", self.dtype, ("float64", "float32"))
         one_of("target_type", self.target_type, TARGET_TYPES)
-        asked = self._asked()
+        asked, model = self._asked(), model_name("text_model", self.text_model)
         frame = frame.assign(
             **{n: with_dates_read(frame[n]) for n in frame if asked.get(n, "date") == "date"}
         )
@@ -197,10 +235,13 @@ class TableEncoder(Transformer):
         for name, choice in self._choices.items():
             if choice.treatment == "target":
                 self._fitted[name], out_of_fold[name] = TargetEncoding.fit(frame[name], *target())
+            elif choice.treatment == "text":
+                goal = None if y is None else target()
+                self._fitted[name], out_of_fold[name] = FreeText.fit(frame[name], goal, model)
             elif choice.treatment != "drop":
                 with about(name):
                     self._fitted[name] = self._learn(choice.treatment, frame[name], summaries[name])
-        self._types = types_of(frame, self._fitted)
+        self._types = types_of(frame.select(self._fitted))
         self.treatments_ = {name: choice.treatment for name, choice in self._choices.items()}
         self.columns_ = list(self._fitted)
         self.sources_ = [name for name in self._fitted for _ in self._names(name, name)]
