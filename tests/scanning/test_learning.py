@@ -3,6 +3,7 @@ import pytest
 
 import workbench as wb
 from workbench import errors, nn, preprocessing
+from workbench.scanning import _sampling
 from workbench.training import _feed
 
 pytestmark = pytest.mark.usefixtures("small_pieces")
@@ -55,7 +56,7 @@ def test_predictions_stream_to_a_file_and_map_over_partitions(table, spread, tmp
 
 @pytest.fixture
 def stream(table, spread, monkeypatch):
-    monkeypatch.setattr(_feed, "WINDOW_CELLS", 900)
+    monkeypatch.setattr(_sampling, "WINDOW_CELLS", 900)
     return wb.scan(spread(table, CUTS), columns=["x", "whole", "flag"])
 
 
@@ -92,7 +93,8 @@ def test_weighted_regression_has_the_same_loss_and_baseline(table, stream):
 
 
 def test_each_epoch_has_every_row_once_in_a_new_mixed_order(table, stream):
-    feed = _feed.Feed(stream, "flag", None, 0.1, np.dtype(float), trainer()._recipe)
+    columns = _feed.Columns.of(stream, "flag", None, np.dtype(float))
+    feed = _feed.Feed(stream, columns, len(columns.inputs), 0.1, trainer()._recipe)
     windows = range(-(-feed.rows // feed.window_rows))
     epochs = [[feed.window(e, n).inputs.numpy()[:, 0] for n in windows] for e in (0, 1)]
     for epoch in epochs:

@@ -33,6 +33,11 @@ def _train_arguments(train: argparse.ArgumentParser) -> None:
     train.add_argument("--features", help="the columns to use; by default all", **_COLUMNS)
     train.add_argument("--exclude", help="columns to leave out", **_COLUMNS)
     train.add_argument("--task", help="classification or regression; by default inferred")
+    train.add_argument(
+        "--text-model",
+        metavar="NAME",
+        help="an encoder for free text, as a folder or a Hugging Face name; by default none",
+    )
     split = train.add_mutually_exclusive_group()
     split.add_argument("--time", help="hold out the latest rows by these columns", **_COLUMNS)
     split.add_argument("--group", help="hold out whole groups of these columns", **_COLUMNS)

@@ -3,9 +3,11 @@
 Some errors are worded as scikit-learn's own checks expect.
 """
 
+import copy
 import numbers
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -14,10 +16,11 @@ from sklearn.utils import check_random_state
 from workbench._arguments import random_seed
 from workbench._wording import counted
 from workbench.errors import InvalidTypeError, InvalidValueError
-from workbench.frames import Column, DataType, as_column, as_tensor
+from workbench.frames import Column, DataType, Frame, as_column, as_tensor
 from workbench.models._design import doubles, is_finite
 from workbench.models._rows import Features, Rows
 from workbench.preprocessing._table_estimator import TableEstimator
+from workbench.scanning._mapping import map_rows
 from workbench.tensors import Tensor
 from workbench.training import Evaluation
 
@@ -123,7 +126,7 @@ class Estimator(TableEstimator):
         features = Features.read(X, copy=copy)
         rows = self._pair(features, y, weights, learn=True)
         self._types = {name: _plain(kind) for name, kind in features.types.items()}
-        self._note_inputs(X, features.names)
+        self._note_inputs(features.frame if X is features else X, features.names)
         return rows
 
     def _read_rows(self, X: Any, y: Any, weights: Any = None, *, copy: bool = False) -> Rows:
@@ -153,6 +156,11 @@ class Estimator(TableEstimator):
             self._require_width(len(features.names))
             features = features.renamed(self._inputs)
         return features.conformed(self._types)
+
+    def _of_pieces(self, X: Any, predict: Callable[[Self, Frame], Frame]) -> Any:
+        """A table in pieces, like `X`, of what the model as it is now makes of each row."""
+        self._require_fit()
+        return map_rows(X, self._inputs, partial(predict, copy.deepcopy(self)))
 
     def _seed(self) -> int:
         """A seed for the C core. None draws one from NumPy's global state, as is the custom."""

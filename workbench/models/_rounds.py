@@ -10,9 +10,12 @@ from weakref import WeakValueDictionary
 from workbench._arguments import proper_share, whole_number
 from workbench._files import PathLike
 from workbench.callbacks import Callback, EarlyStopping
-from workbench.errors import InvalidTypeError, StateError
+from workbench.errors import InvalidTypeError, InvalidValueError, StateError
 from workbench.models._estimator import Estimator
 from workbench.models._rows import Rows
+from workbench.models._scanned import ScannedFeatures, in_memory, named_in
+from workbench.scanning import is_in_pieces
+from workbench.scanning._sampling import resident_rows
 from workbench.training import (
     Brief,
     Evaluation,
@@ -43,9 +46,15 @@ class RoundsEstimator(Estimator):
     The parameters `early_stopping`, `validation_fraction` and `patience` work where it has them.
     """
 
+    _takes_scans = False
+
     def _learner(self, training: Rows, validation: Rows | None) -> Learner:
         """What trains this estimator in place. The estimator can predict between any two steps."""
         raise NotImplementedError
+
+    def _scan_notes(self) -> list[str]:
+        """What it has given up in order to learn from a scan."""
+        return []
 
     def _review(self, learner: Learner, rounds: int) -> None:
         """A chance to warn of how a `fit` of this many rounds has turned out."""
@@ -67,6 +76,8 @@ class RoundsEstimator(Estimator):
         Parameters
         ----------
         X : table
+            Boosting, forests and MLPs also take a `wb.scan` or a Dask DataFrame. Then `y` and
+            `sample_weight` are the names of columns, and all the others are the inputs.
         y : sequence
             Each row's label or value, matched by position.
         sample_weight : sequence, optional
@@ -150,6 +161,10 @@ class RoundsEstimator(Estimator):
     def _set_up(
         self, X: Any, y: Any, weights: Any, validation: Validation, *, copy: bool
     ) -> _Setup:
+        if is_in_pieces(X) and self._takes_scans:
+            if self._is_warm():
+                raise InvalidValueError("a warm start needs a table in memory; sample the scan")
+            X, y, weights = named_in(X, y, weights)
         training, held_out = self._read_training(X, y, weights, copy=copy), None
         callbacks: list[Callback] = []
         if getattr(self, "early_stopping", False):
@@ -158,7 +173,10 @@ class RoundsEstimator(Estimator):
                 validation = proper_share("validation_fraction", self.validation_fraction)
         if isinstance(validation, numbers.Real):
             share = proper_share("validation", validation)
+            if isinstance(training.features, ScannedFeatures):
+                share = min(share, resident_rows(len(training.features.names)) / len(training))
             training, held_out = training.with_weight().hold_out(share, self._seed())
+            held_out = in_memory(held_out, self._seed())
         elif isinstance(validation, tuple | list) and len(validation) in (2, 3):
             held_out = self._read_rows(*validation, copy=copy)
         elif validation is not None:
@@ -167,7 +185,9 @@ class RoundsEstimator(Estimator):
         learner = self._learner(self._weigh(training), held_out and self._weigh(held_out))
         evaluate = partial(self._evaluate, training, held_out) if held_out else Evaluation
         setup = self._noted(training, held_out)
-        brief = Brief(type(self).__name__, self, evaluate, self._task, setup=setup)
+        features = training.features
+        notes = features.notes(self) if isinstance(features, ScannedFeatures) else ()
+        brief = Brief(type(self).__name__, self, evaluate, self._task, notes, setup=setup)
         return _Setup(learner, callbacks, brief)
 
     def _noted(self, training: Rows, held_out: Rows | None) -> Setup:

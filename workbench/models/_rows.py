@@ -74,6 +74,8 @@ class Features:
     @classmethod
     def read(cls, X: Any, *, copy: bool = False) -> "Features":
         """Any table. With `copy`, later edits to it cannot reach the result."""
+        if isinstance(X, Features):
+            return X
         if _is_float_matrix(X):
             return cls(np.array(X, copy=copy or None))
         require_rows_and_columns(X)
@@ -83,6 +85,11 @@ class Features:
 
     def __len__(self) -> int:
         return len(self._table)
+
+    @property
+    def sample(self) -> "Features":
+        """The rows that are in memory, from which to learn how to prepare them all."""
+        return self
 
     @cached_property
     def frame(self) -> Frame:

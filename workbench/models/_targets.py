@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,12 +12,13 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.exceptions import DataConversionWarning
 
 from workbench._arguments import real_number
-from workbench._wording import counted, listing, quote
+from workbench._wording import counted, listing, quote, unique_names
 from workbench.errors import InvalidValueError
 from workbench.frames import Column, Frame, as_column, as_frame, as_tensor, factorize, locate, take
 from workbench.frames._types import Originals
 from workbench.models._estimator import Estimator, as_finite, as_vector
 from workbench.models._rows import Features, Rows
+from workbench.scanning import is_in_pieces
 from workbench.tensors import Tensor
 from workbench.training import (
     Evaluation,
@@ -69,6 +70,12 @@ def _require_labels(column: Column) -> None:
             )
 
 
+def probability_frame(labels: Iterable[Any], shares: NDArray[np.float64]) -> Frame:
+    """A column ``P(label)`` for each class."""
+    names = unique_names([f"P({label})" for label in labels])
+    return Frame(dict(zip(names, shares.T, strict=True)))
+
+
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     """A subclass defines `_probabilities`. A `class_weight` parameter is applied for it."""
 
@@ -82,19 +89,32 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _likeliest(self, features: Features) -> Tensor:
         return self._probabilities(features).argmax(axis=-1)
 
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Each row's probability of each class, in the order of `classes_`."""
+    def predict_proba(self, X: Any) -> Any:
+        """An array of each row's probability of each class, in the order of `classes_`.
+
+        A scan or a Dask DataFrame gives another, with a column ``P(label)`` for each class.
+        """
+        if is_in_pieces(X):
+            return self._of_pieces(X, Classifier._probability_frame)
         return self._probabilities(self._read(X)).numpy()
+
+    def _probability_frame(self, frame: Frame) -> Frame:
+        return probability_frame(self.classes_, self.predict_proba(frame))
+
+    def _prediction_frame(self, frame: Frame) -> Frame:
+        likeliest = as_column(self._likeliest(self._read(frame)).numpy())
+        return Frame({"predicted": take([self._labels], likeliest)[0]})
 
     def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
         """The log of `predict_proba`."""
         return self._probabilities(self._read(X)).log().numpy()
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Each row's likeliest label."""
+    def predict(self, X: Any) -> Any:
+        """An array of each row's likeliest label. A table in pieces gives another."""
+        if is_in_pieces(X):
+            return self._of_pieces(X, Classifier._prediction_frame)
         likeliest = self._likeliest(self._read(X))
-        labels: NDArray[Any] = self.classes_[likeliest.numpy()]
-        return labels
+        return self.classes_[likeliest.numpy()]
 
     def _learn_classes(self, column: Column) -> None:
         labels = factorize(column)[0]
@@ -178,9 +198,17 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         """A float64 for each row."""
         raise NotImplementedError
 
-    def predict(self, X: Any) -> NDArray[np.float64]:
-        """Each row's value."""
+    def predict(self, X: Any) -> Any:
+        """An array of each row's value. A scan or a Dask DataFrame gives another."""
+        if is_in_pieces(X):
+            return self._of_pieces(X, Regressor._prediction_frame)
         return self._values(self._read(X)).numpy()
+
+    def _prediction_frame(self, frame: Frame) -> Frame:
+        values = self.predict(frame)
+        if values.ndim == 1:
+            return Frame({"predicted": values})
+        return Frame({f"predicted_{at}": column for at, column in enumerate(values.T)})
 
     def _read_targets(self, y: Any, *, learn: bool) -> Tensor:
         if not self.__sklearn_tags__().target_tags.multi_output:

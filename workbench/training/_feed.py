@@ -7,7 +7,7 @@ can resume in the middle of any.
 
 import itertools
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,16 +17,17 @@ from numpy.typing import NDArray
 
 from workbench._arguments import proper_share
 from workbench._wording import counted
-from workbench.errors import InvalidTypeError, InvalidValueError, StateError
+from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.frames import Frame
 from workbench.ir import DType
 from workbench.scanning import Scan
+from workbench.scanning._aligning import fickle
 from workbench.scanning._reading import Place
+from workbench.scanning._sampling import rows_in_window
 from workbench.tensors import tensor
 from workbench.training._examples import Examples, as_examples
 from workbench.training._recipe import Recipe
 
-WINDOW_CELLS = 1 << 23
 _PARTS_AT_ONCE = 8
 _TURNS_IN_A_WINDOW = 16
 
@@ -36,6 +37,10 @@ Rows = list[NDArray[Any]]
 
 def _joined(pieces: Sequence[Rows]) -> Rows:
     return [np.concatenate(arrays) for arrays in zip(*pieces, strict=True)]
+
+
+def _checksum(rows: Rows) -> int:
+    return zlib.crc32(str([zlib.crc32(np.ascontiguousarray(each).data) for each in rows]).encode())
 
 
 def _as_examples(rows: Rows) -> Examples:
@@ -52,7 +57,7 @@ class _Tap:
     def pour(self, count: int) -> Iterator[Rows]:
         while count:
             if (rows := self._left or next(self._pieces, None)) is None:
-                raise StateError("the scan gave other rows than before; it must give the same")
+                raise fickle()
             self._left = [array[count:] for array in rows] if len(rows[0]) > count else None
             yield [array[:count] for array in rows]
             count -= min(count, len(rows[0]))
@@ -61,7 +66,7 @@ class _Tap:
 class _Surveyed(NamedTuple):
     """What the first pass keeps of a piece."""
 
-    part: int
+    place: Place
     rows: int
     checksum: int
     targets: Rows
@@ -69,25 +74,51 @@ class _Surveyed(NamedTuple):
     held_out: Rows
 
 
+def target_and_weight(y: Any, weight: Any) -> list[str]:
+    """Those of a scan that the arguments `y` and `sample_weight` name."""
+    if not isinstance(y, str) or not isinstance(weight, str | None):
+        raise InvalidTypeError(
+            "for a table in pieces, y and sample_weight must be the names of its columns"
+        )
+    return [y] if weight is None or weight == y else [y, weight]
+
+
 @dataclass(frozen=True)
-class _Sorter:
-    """Checks a piece's rows, and parts those for training from those for validation."""
+class Columns:
+    """Reads a piece whose columns are the model's inputs as they are."""
 
     inputs: list[str]
     target: str
     weight: str | None
     dtype: DType
+
+    @classmethod
+    def of(cls, scan: Scan, y: Any, weight: Any, dtype: DType) -> "Columns":
+        """The inputs are all the others."""
+        return cls(scan.drop(target_and_weight(y, weight)).columns, y, weight, dtype)
+
+    def __call__(self, frame: Frame) -> Examples:
+        found = as_examples(frame.select(self.inputs), frame[self.target], self.dtype, copy=False)
+        if self.weight is None:
+            return found
+        weights = np.asarray(frame[self.weight] * 1.0, np.float64)
+        if not (np.isfinite(weights) & (weights >= 0)).all():
+            raise InvalidValueError("sample_weight must be finite, and not negative")
+        return found._replace(weights=tensor(weights))
+
+
+@dataclass(frozen=True)
+class _Sorter:
+    """Parts a piece's rows for training from those for validation."""
+
+    read: Callable[[Frame], Examples]
     share: float
     seed: int
     is_classes: bool
 
     def __call__(self, frame: Frame, place: Place) -> tuple[Rows, Rows]:
-        found = as_examples(frame.select(self.inputs), frame[self.target], self.dtype, copy=False)
-        rows = [found.inputs.numpy(), found.targets.numpy().astype(np.float64)]
-        if self.weight is not None:
-            rows.append(np.asarray(frame[self.weight] * 1.0, np.float64))
-            if not (np.isfinite(rows[-1]) & (rows[-1] >= 0)).all():
-                raise InvalidValueError("sample_weight must be finite, and not negative")
+        inputs, *numbers = (part.numpy() for part in self.read(frame) if part is not None)
+        rows = [inputs, *(part.astype(np.float64) for part in numbers)]
         if not self.share:
             return rows, [array[:0].copy() for array in rows]
         is_held = np.random.default_rng([self.seed, *place]).random(len(frame)) < self.share
@@ -97,7 +128,7 @@ class _Sorter:
         if len(frame) == 0:
             return []
         kept, held_out = self(frame, place)
-        targets, weights = kept[1], kept[2] if self.weight else np.ones(len(kept[1]))
+        targets, weights = kept[1], kept[2] if len(kept) > 2 else np.ones(len(kept[1]))
         few: Rows
         if self.is_classes:
             labels, codes = np.unique(np.round(targets), return_inverse=True)
@@ -105,10 +136,7 @@ class _Sorter:
         else:
             total = weights.sum(keepdims=True)
             few = [(targets * weights).sum() / np.where(total > 0, total, 1), total]
-        checksums = [zlib.crc32(np.ascontiguousarray(array).data) for array in kept]
-        return [
-            _Surveyed(place.part, len(targets), zlib.crc32(str(checksums).encode()), few, held_out)
-        ]
+        return [_Surveyed(place, len(targets), _checksum(kept), few, held_out)]
 
 
 class Feed:
@@ -126,20 +154,21 @@ class Feed:
     """
 
     def __init__(
-        self, scan: Scan, y: Any, weight: Any, share: float | None, dtype: DType, recipe: Recipe
+        self,
+        scan: Scan,
+        read: Callable[[Frame], Examples],
+        width: int,
+        share: float | None,
+        recipe: Recipe,
     ) -> None:
-        if not isinstance(y, str) or not isinstance(weight, str | None):
-            raise InvalidTypeError(
-                "for a table in pieces, y and sample_weight must be the names of its columns"
-            )
-        inputs = scan.drop([y] if weight in (None, y) else [y, weight]).columns
-        room = max(1, WINDOW_CELLS // len(inputs))
+        """`read` gives `width` inputs for each row of a piece. `share` of them are held out."""
+        self._width, room = width, rows_in_window(width)
         self.notes: tuple[str, ...] = ()
         if share is not None and proper_share("validation", share) * len(scan) > room:
             share = room / len(scan)
             self.notes = (f"Only about {room:,} rows are held out, so that they fit in memory.",)
         is_classes = recipe.objective.task == "classification"
-        self._sorter = _Sorter(inputs, y, weight, dtype, share or 0, recipe.seed, is_classes)
+        self._sorter = _Sorter(read, share or 0, recipe.seed, is_classes)
         self._scan, self._parts, self._recipe = scan, scan._parts(), recipe
         self._take_stock(scan._fold(self._sorter.survey, list.__add__))
         step = recipe.batch_size * recipe.accumulate
@@ -151,7 +180,8 @@ class Feed:
     def _take_stock(self, pieces: list[_Surveyed]) -> None:
         self._lengths = [0] * len(self._parts)
         for piece in pieces:
-            self._lengths[piece.part] += piece.rows
+            self._lengths[piece.place.part] += piece.rows
+        self._checksums = {piece.place: piece.checksum for piece in pieces}
         self.rows = sum(self._lengths)
         if self.rows == 0:
             raise InvalidValueError("X is empty: it has no rows to train on")
@@ -166,16 +196,15 @@ class Feed:
             )
         self.held_out = _as_examples(held_out) if self._sorter.share else None
         checksum = zlib.crc32(str([piece[:3] for piece in pieces]).encode())
-        self.digest = f"{self.rows} x {len(self._sorter.inputs)} with checksum {checksum:08x}"
-
-    @property
-    def inputs(self) -> list[str]:
-        """The columns that the model is given."""
-        return self._sorter.inputs
+        self.digest = f"{self.rows} x {self._width} with checksum {checksum:08x}"
 
     def _read(self, part: int) -> Iterator[Rows]:
         for piece, frame in enumerate(self._scan._pieces_of(self._parts[part], part)):
-            yield self._sorter(frame, Place(part, piece))[0]
+            rows, _ = self._sorter(frame, place := Place(part, piece))
+            # In another order, the rows that are held out would be trained on.
+            if self._sorter.share and _checksum(rows) != self._checksums.get(place):
+                raise fickle()
+            yield rows
 
     def _interleaved(self, parts: Sequence[int]) -> Iterator[Rows]:
         """Each gives its share of every turn, so that they all run out together."""

@@ -93,6 +93,9 @@ class Learner(ABC):
         """Use `rate` from the next step. It is only called if `has_learning_rate`."""
         raise NotImplementedError
 
+    def retire(self) -> None:  # noqa: B027
+        """Free what only training needs, before the scoring. No step or checkpoint follows."""
+
     @abstractmethod
     def snapshot(self) -> State:
         """What `restore` needs to come back here. Each improvement takes one, so keep it cheap."""

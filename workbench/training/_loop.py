@@ -86,6 +86,7 @@ class Loop:
                     self._write_checkpoints()
         if steering.error is None:
             with self._containing():
+                self.learner.retire()
                 record.evaluation = self._evaluate()
         self._conclude()
 

@@ -19,7 +19,7 @@ from workbench.scanning import as_scan, is_in_pieces
 from workbench.schedules import Constant, Schedule
 from workbench.tensors import as_operand
 from workbench.training._examples import Examples, as_examples, hold_out, is_table
-from workbench.training._feed import Feed
+from workbench.training._feed import Columns, Feed
 from workbench.training._learner import Brief, digest
 from workbench.training._network import NetworkLearner
 from workbench.training._objectives import Loss, Objective, as_objective, with_metrics
@@ -253,7 +253,9 @@ class Trainer:
             raise InvalidTypeError("validation must be a pair (X, y), or a share such as 0.2")
         training: Examples | Feed
         if is_in_pieces(X):
-            training = Feed(as_scan(X), y, weights, share, dtype, self._recipe)
+            scan = as_scan(X)
+            columns = Columns.of(scan, y, weights, dtype)
+            training = Feed(scan, columns, len(columns.inputs), share, self._recipe)
             if not is_given:
                 return training, training.held_out
         else:
@@ -268,7 +270,7 @@ class Trainer:
             return training, None
         inputs, targets, weighing = (*validation, None)[:3]
         if is_table(X) and is_table(inputs):
-            names = training.inputs if isinstance(training, Feed) else as_frame(X).columns
+            names = columns.inputs if isinstance(training, Feed) else as_frame(X).columns
             inputs = as_frame(inputs).select(names)
         return training, as_examples(
             inputs, targets, dtype, weights=weighing, copy=copy, prefix="the validation "

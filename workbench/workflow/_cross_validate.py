@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from workbench._arguments import random_seed
+from workbench._files import PathLike
 from workbench._wording import counted
 from workbench.errors import StateError
 from workbench.evaluation import Interval, Scores, mean_interval, score_name, stated
@@ -186,6 +187,7 @@ def cross_validate(
     exclude: Names = None,
     folds: Any = 5,
     task: str | None = None,
+    text_model: PathLike | None = None,
     epochs: int | None = None,
     seed: int = 0,
     background: bool = False,
@@ -198,7 +200,7 @@ def cross_validate(
 
     Parameters
     ----------
-    table, target, model, features, exclude, task, epochs, seed
+    table, target, model, features, exclude, task, text_model, epochs, seed
         As for `wb.train`.
     folds : int, wb.split.Folds, wb.split.Split or scikit-learn splitter
         A number means that many stratified folds, and a split means five folds of its kind.
@@ -215,6 +217,7 @@ def cross_validate(
     """
     plan, seed = as_folds(folds), random_seed(seed)
     problem = Problem.read(table, target, features, exclude, task, model).under(plan.rule)
+    problem = problem.read_by(text_model)
     estimator = make_estimator(model, problem.is_classification, problem.shape, epochs, seed)
     study = CrossValidation(problem, title_of(model), estimator, plan, seed, checked_client(client))
     return study._launch(background=background)

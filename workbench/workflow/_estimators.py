@@ -122,6 +122,7 @@ def follow_encoded_columns(estimator: Any, encoder: TableEncoder) -> None:
     if isinstance(estimator, Estimator) and getattr(estimator, "categorical", None) is not None:
         outputs = encoder.get_feature_names_out().tolist()
         picked = named_columns("categorical", estimator.categorical, list(encoder.treatments_))
+        picked = {name for name in picked if encoder.treatments_[name] != "text"}
         pairs = zip(outputs, encoder.sources_, strict=True)
         estimator.set_params(categorical=[name for name, source in pairs if source in picked])
 

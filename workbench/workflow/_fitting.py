@@ -5,12 +5,14 @@ from typing import Any
 
 from sklearn.base import clone
 
+from workbench._warnings import warn
 from workbench._wording import counted, listing, quote
 from workbench.callbacks import Callback, EarlyStopping
 from workbench.errors import InvalidValueError
 from workbench.evaluation import Classes
-from workbench.frames import Column, as_tensor, concat, factorize, locate, take
+from workbench.frames import Column, Frame, as_tensor, concat, factorize, locate, take
 from workbench.models._rounds import RoundsEstimator
+from workbench.models._scanned import ScannedFeatures
 from workbench.preprocessing._target_means import Folds
 from workbench.profiling._column_checks import stored_as_text
 from workbench.split import Split, random
@@ -27,6 +29,7 @@ from workbench.workflow._estimators import (
 )
 from workbench.workflow._model import TableModel
 from workbench.workflow._one_go import OneGo
+from workbench.workflow._out_of_fold import OutOfFold
 from workbench.workflow._problem import Problem
 
 _FEW_LABELS = 20
@@ -67,6 +70,9 @@ class Fitting:
             self.training, self.validation = self._set_aside(rule, kept)
             if "early_stopping" in estimator.get_params():
                 estimator.early_stopping = self.validation is not None and not has_own_stopping
+        self._streams = getattr(estimator, "_takes_scans", False)
+        if not self._streams:
+            self.training = self._fitting_in_memory(estimator)
         types = {name: problem.features[name]._type for name in problem.features}
         self.model = TableModel(problem.name, problem.target, types, None, estimator)
         self.model._spelling = dict(problem.table._spelling)
@@ -74,8 +80,19 @@ class Fitting:
             self._learn_classes(problem.target)
         self.learner = self._in_rounds() if has_rounds else self._in_one_go()
 
+    def _fitting_in_memory(self, estimator: Any) -> Column:
+        rows = self._problem.resident(self.training)
+        if len(rows) < len(self.training):
+            self.notes.append(
+                f"{title_of(estimator)} needs its rows in memory, so it learns from a random "
+                f"{len(rows):,} of {len(self.training):,}. Boosting, forests and MLPs use them all."
+            )
+            warn(self.notes[-1])
+        return rows
+
     def _set_aside(self, rule: Split, kept: Column) -> tuple[Column, Column | None]:
-        for split in (rule._resized(_VALIDATION_SHARE), random(_VALIDATION_SHARE)):
+        share = min(_VALIDATION_SHARE, self._problem.resident_share(kept))
+        for split in (rule._resized(share), random(share)):
             training, validation = self._known_classes(
                 self._problem.divide(split, kept, self._seed)
             )
@@ -85,7 +102,13 @@ class Fitting:
                         f"There are too few {rule._unit}s to set some aside for validation, so "
                         "early stopping watches random rows of those to train on."
                     )
-                return training, validation
+                watched = self._problem.resident(validation)
+                if unused := len(validation) - len(watched):
+                    self.notes.append(
+                        f"{counted(unused, 'row')} set aside for validation did not fit in memory, "
+                        "and took no part."
+                    )
+                return training, watched
         self.notes.append("There are too few rows to validate on, so nothing stops training early.")
         return kept, None
 
@@ -124,26 +147,33 @@ class Fitting:
         kind = "multiclass" if self._problem.is_classification else "continuous"
         encoder = encoder_for(self.model.estimator)
         encoder.set_params(target_type=kind, random_state=self._seed % 2**32)
-        features = self._problem.features._take(self.training)
-        blocks = self._rule._blocks(self._problem.keys(self._rule, self.training), self._seed)
+        encoder.set_params(text_model=self._problem.text_model)
+        rows = self._problem.resident(self.training)
+        features = self._problem.inputs(rows)
+        blocks = self._rule._blocks(self._problem.keys(self._rule, rows), self._seed)
         if blocks is not None and (count := blocks.max() + 1) > 1:
             # Or a category that stands for a group would look as telling as it never is again.
             encoder.set_params(cv=Folds(blocks, count))
-        encoded = encoder.fit_transform(features, self._targets(self.training))
+        encoded = encoder.fit_transform(features, self._targets(rows))
         self.model.encoder = encoder.set_params(cv=encoder_for(self.model.estimator).cv)
         follow_encoded_columns(self.model.estimator, encoder)
-        return encoded
+        if not self._streams:
+            return encoded
+        self._out_of_fold = OutOfFold.of(encoder, rows, encoded)
+        prepared = self._problem.prepared(self.training, encoder.transform, encoded)
+        return self._out_of_fold.restored(self.training, prepared)
 
     def _in_rounds(self) -> Learner:
         encoded, validation = self._encode(), None
         if self.validation is not None:
-            features = self._problem.features._take(self.validation)
+            features = self._problem.inputs(self.validation)
             validation = self.model._prepare(features), self._targets(self.validation)
         estimator: RoundsEstimator = self.model.estimator
         learner, own_callbacks = estimator._prepare(
             encoded, self._targets(self.training), validation=validation
         )
         self.callbacks[:0] = own_callbacks
+        self.notes += encoded.notes(estimator) if isinstance(encoded, ScannedFeatures) else ()
         self.model._is_fitted = True
         if _regrowing.is_worth_regrowing(estimator, len(self._kept)):
             self._regrowing = _regrowing.Regrowing(estimator, len(self._kept) / len(self.training))
@@ -154,12 +184,21 @@ class Fitting:
         """The final model, once the run has ended."""
         if self._regrowing and (successor := self._regrowing.successor()) is not None:
             rows = concat([{"row": self.training}, {"row": self.validation}]).sort("row")["row"]
-            inputs = self.model._prepare(self._problem.features._take(rows))
+            prepare, problem = self.model._prepare, self._problem
+            inputs = problem.prepared(
+                rows, prepare, prepare(problem.inputs(problem.resident(rows)))
+            )
+            inputs = self._out_of_fold.restored(rows, inputs)
             self.model.estimator = successor.fit(inputs, self._targets(rows))
         return self.model
 
     def _in_one_go(self) -> Learner:
         if prepares_itself(self.model.estimator):
+            if self._problem.text_model is not None:
+                raise InvalidValueError(
+                    "a pipeline prepares its own columns, so leave text_model out, "
+                    "and put a wb.preprocessing.TextEmbedder in the pipeline"
+                )
             return OneGo(self._fit_pipeline)
         encoded = self._encode()
         return OneGo(lambda: self._fit(encoded))
@@ -170,7 +209,7 @@ class Fitting:
 
     def _fit_pipeline(self) -> None:
         """Only trying tells whether a pipeline deals with text and gaps."""
-        features = self._problem.features._take(self.training)
+        features = self._problem.inputs(self.training)
         try:
             self._fit(self.model._prepare(features))
         except (TypeError, ValueError) as refusal:
@@ -202,15 +241,15 @@ class Fitting:
     def _disguised(self) -> Iterator[str]:
         """Numbers or dates that are stored as text lose their order, and most of their use."""
         assert self.model.encoder is not None
-        features, treatments = self._problem.features, self.model.encoder.treatments_
-        for name in features:
-            if features[name].type == "text" and treatments[name] != "date":
-                (column,) = take([features[name]], self.training)
-                (summary,) = summarize([column])
-                if summary.distinct > _FEW_LABELS and (
-                    found := stored_as_text(name, column, summary)
-                ):
-                    yield f"{found.message} It is taken as labels, in no order. {found.action}"
+        problem, treatments = self._problem, self.model.encoder.treatments_
+        types = problem.features.types
+        read = ("date", "text")
+        names = [name for name in types if types[name] == "text" and treatments[name] not in read]
+        texts = problem.inputs(problem.resident(self.training), names) if names else Frame({})
+        for name, column in texts._columns.items():
+            (summary,) = summarize([column])
+            if summary.distinct > _FEW_LABELS and (found := stored_as_text(name, column, summary)):
+                yield f"{found.message} It is taken as labels, in no order. {found.action}"
 
     def explain(self) -> list[str]:
         """Sentences on what was decided about the rows and the columns."""

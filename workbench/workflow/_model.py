@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,11 @@ from numpy.typing import NDArray
 from pandas.api.types import is_list_like
 
 from workbench._files import PathLike
-from workbench._wording import counted, quote, unique_names
+from workbench._wording import counted, quote
 from workbench.errors import InvalidTypeError, InvalidValueError, StateError
 from workbench.evaluation import Classes, Target
 from workbench.frames import Column, DataType, Frame, as_column, as_frame, read, take
+from workbench.models._targets import probability_frame
 from workbench.preprocessing import TableEncoder
 from workbench.preprocessing._fitted_columns import conform
 from workbench.profiling import Comparison
@@ -29,6 +31,10 @@ from workbench.workflow._tallies import likeness
 def _for_pandas(column: Column) -> Any:
     """scikit-learn knows NaN as a gap, but not the NA of pandas' nullable types."""
     return column.cast("float") if column._type.is_numeric and column.missing else column
+
+
+def _conformed(types: dict[str, DataType], frame: Frame) -> Frame:
+    return Frame(conform(frame, types))
 
 
 def _from_records(table: Any) -> Any:
@@ -128,15 +134,14 @@ class TableModel:
         return Frame({"predicted": self._predictions(frame)})
 
     def _probability_frame(self, frame: Frame) -> Frame:
-        names = unique_names([f"P({label})" for label in self.classes_])
-        return Frame(dict(zip(names, self._outputs(frame).numpy().T, strict=True)))
+        return probability_frame(self.classes_, self._outputs(frame).numpy())
 
     def drift(self, table: Any) -> Comparison:
         """How a table's features differ from those that the model was trained on.
 
         It is `wb.compare` of the training rows with `table`, but needs only the model, which keeps
         a count of each feature's values. Past 500 different numbers, quantiles are right to 0.1% of
-        the rows. Text with more than 10,000 different values is left out.
+        the rows. Free text, and text with more than 10,000 different values, is left out.
 
         Examples
         --------
@@ -146,13 +151,24 @@ class TableModel:
         >>> model.drift(penguins).findings, model.drift(heavier).findings[0].columns
         ([], ['body_mass_g'])
         """
+        if self._tallies == {}:
+            raise StateError(
+                "a model keeps no record of free text or of names, and this one has no other "
+                "columns; compare the tables themselves with wb.compare"
+            )
         if not self._tallies:
             raise StateError(
                 "this model has no record of its training columns; train it again, "
                 "or compare the tables themselves with wb.compare"
             )
         types = {name: self._types[name] for name in self._tallies}
-        return Comparison(likeness(self._tallies), conform(self._read(table), types))
+        conformed = partial(_conformed, types)
+        rows = (
+            map_rows(table, [*types], conformed)
+            if is_in_pieces(table)
+            else conformed(self._read(table))
+        )
+        return Comparison(likeness(self._tallies), rows)
 
     @property
     def _has_probabilities(self) -> bool:

@@ -1,9 +1,9 @@
 """A table, read as something to predict and the columns to predict it from."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from pandas.api.types import is_list_like
 
@@ -12,11 +12,23 @@ from workbench._wording import counted, listing, quote
 from workbench.errors import InvalidTypeError, InvalidValueError
 from workbench.evaluation import Classes, Target, read_target
 from workbench.frames import Column, Frame, as_frame, take
+from workbench.preprocessing._named_encoder import model_name
 from workbench.split import Folds, Split
 from workbench.split._splits import ByGroup, Division
+from workbench.tensors import Tensor
 from workbench.workflow._estimators import task_of
 
 Names = Iterable[str] | None
+
+
+def target_name(target: Any) -> str:
+    """The `target` argument."""
+    if is_list_like(target) and not isinstance(target, tuple):
+        raise InvalidTypeError(
+            f"target must be the name of one column, not {type(target).__name__}; put the "
+            'values in the table, as in table.assign(y=y), and pass "y"'
+        )
+    return str(target)
 
 
 def _choose_features(table: Frame, target: str, features: Names, exclude: Names) -> Frame:
@@ -57,26 +69,39 @@ class Problem:
     unlabeled_rows: int
     notes: tuple[str, ...]
     has_chosen_features: bool
+    text_model: str | None = field(default=None, kw_only=True)
 
     @classmethod
     def read(
         cls, table: Any, target: str, features: Names, exclude: Names, task: str | None, model: Any
     ) -> "Problem":
         """Check the arguments. The problem keeps a copy of whatever the caller could still edit."""
-        if is_list_like(target) and not isinstance(target, tuple):
-            raise InvalidTypeError(
-                f"target must be the name of one column, not {type(target).__name__}; put the "
-                'values in the table, as in table.assign(y=y), and pass "y"'
-            )
-        settled = task_of(model, task)
-        frame, name = as_frame(table, copy=True)._require_data("train on"), str(target)
+        name, settled = target_name(target), task_of(model, task)
+        frame = as_frame(table, copy=True)._require_data("train on")
+        return cls.of(frame, frame, name, features, exclude, settled)
+
+    @classmethod
+    def of(
+        cls,
+        frame: Frame,
+        columns: Frame,
+        name: str,
+        features: Names,
+        exclude: Names,
+        settled: str | None,
+    ) -> "Problem":
+        """`frame` has the target, and the features are chosen from `columns`."""
         rows = _labeled_rows(name, frame[name])
-        inputs = _choose_features(frame, name, features, exclude)
+        inputs = _choose_features(columns, name, features, exclude)
         goal = read_target(name, take([frame[name]], rows)[0], settled)
         notes = [_task_note(name, goal, is_inferred=settled is None)]
         if unlabeled := len(frame) - len(rows):
             notes.append(f"{counted(unlabeled, 'row')} lacked a target, and took no part.")
         return cls(frame, name, goal, inputs, rows, unlabeled, tuple(notes), features is not None)
+
+    def read_by(self, text_model: Any) -> "Problem":
+        """With the encoder that free text is to be embedded by, if any."""
+        return replace(self, text_model=model_name("text_model", text_model))
 
     def under(self, rule: Split) -> "Problem":
         """Without the rows that `rule` has no place for, or a column that it makes useless."""
@@ -116,6 +141,39 @@ class Problem:
         """How many rows take part, and how many features there are."""
         return len(self.rows), len(self.features.columns)
 
+    @property
+    def columns(self) -> list[str]:
+        """All those of the table."""
+        return self.table.columns
+
+    def resident(self, rows: Column) -> Column:
+        """As many of some rows as can be in memory at once."""
+        return rows
+
+    def resident_share(self, rows: Column) -> float:
+        """The largest share of some rows that is sure to be `resident`."""
+        return 1.0
+
+    def inputs(self, rows: Column, names: Names = None) -> Frame:
+        """The features, or some of them, on rows that are `resident`."""
+        return self.features.select(self.features if names is None else names)._take(rows)
+
+    def prepared(self, rows: Column, prepare: Callable[[Frame], Any], resident: Any) -> Any:
+        """What an estimator learns some rows from, given what `prepare` made of the resident."""
+        return resident
+
+    def outputs(self, rows: Column, model: Callable[[Frame], Tensor]) -> Tensor:
+        """What `model` makes of any number of rows."""
+        return model(self.inputs(rows))
+
+    def in_memory(self, division: Division) -> "Loaded":
+        """The resident rows of each side."""
+        return Loaded(self, division, division.held_out)
+
+    def sampling_notes(self, division: Division) -> list[str]:
+        """What has only the resident rows, if those are not all."""
+        return []
+
     def actual(self, rows: Column) -> Column:
         """The target on some rows."""
         return take([self.table[self.name]], rows)[0]
@@ -151,3 +209,12 @@ class Problem:
                 "to train on and rows to score on"
             )
         return [division.within(rows) for division in divisions]
+
+
+class Loaded(NamedTuple):
+    """A problem whose table is in memory, and how its rows are divided."""
+
+    problem: Problem
+    division: Division
+    positions: Column
+    """Where its held-out rows are in the table that it came from."""

@@ -18,14 +18,14 @@ from workbench.workflow._problem import Problem
 
 
 def _measure(
-    held: HeldOut, outputs: Tensor, clusters: Column | None, seed: int | None
+    held: HeldOut, actual: Column, outputs: Tensor, clusters: Column | None, seed: int | None
 ) -> tuple[Scores, dict[str, Interval]]:
-    scores = held.target.score(outputs, held.actual)
+    scores = held.target.score(outputs, actual)
     if isinstance(held.target, Classes) and not held.model._has_probabilities:
         scores["log_loss"] = math.nan
     if seed is None:
         return scores, {}
-    return scores, intervals(scores, outputs, held.target.encode(held.actual), clusters, seed)
+    return scores, intervals(scores, outputs, held.target.encode(actual), clusters, seed)
 
 
 def evaluate(
@@ -35,19 +35,22 @@ def evaluate(
     if not model._is_fitted:
         return Evaluation()
     rows, target = division.held_out, problem.target
-    table = problem.table._take(rows)
+    loaded = problem.in_memory(division)
+    table = loaded.problem.table._take(loaded.division.held_out)
     features, actual = table.select(problem.features), table[problem.name]
     outputs = model._outputs(features)
-    held = HeldOut(problem.name, target, model, rows, table, features, actual, outputs)
-    clusters = None if seed is None else rule._clusters(table)
-    metrics, spans = _measure(held, outputs, clusters, seed)
+    held = HeldOut(problem.name, target, model, loaded.positions, table, features, actual, outputs)
+    if len(table) < len(rows):
+        actual, outputs = problem.actual(rows), problem.outputs(rows, model._outputs)
+    clusters = None if seed is None else rule._clusters(problem.keys(rule, rows))
+    metrics, spans = _measure(held, actual, outputs, clusters, seed)
 
     predicted = target.decode(outputs)
     if isinstance(target, Classes) and not isinstance(model.estimator, Estimator):
         # Another library's choice need not be the likeliest class, and accuracy is about choices.
         predicted = model._predictions(features)
         choices = tensor(np.eye(len(target.labels))[target.encode(predicted).numpy()])
-        scores, bounds = _measure(held, choices, clusters, seed)
+        scores, bounds = _measure(held, actual, choices, clusters, seed)
         metrics["accuracy"] = scores["accuracy"]
         spans |= {name: bounds[name] for name in bounds if name == "accuracy"}
 

@@ -21,6 +21,8 @@ def screen(problem: Problem, division: Division, searched: Column | None = None)
 
     People act on a leak, so it is sought without looking at the rows that will score the result.
     """
+    notes = problem.sampling_notes(division)
+    problem, division, _ = problem.in_memory(division)
     rows = division.kept if searched is None else searched
     features, target = problem.features, problem.table[problem.name]
     leaks = find_leaks(
@@ -29,4 +31,4 @@ def screen(problem: Problem, division: Division, searched: Column | None = None)
     found = [finding for finding in leaks.findings if finding.kind == "leak"]
     unused = problem.table.drop([*features, problem.name])
     copies = find_copies(features, target, *division, unused)
-    return Screening(ranked([*found, *copies]), leaks.notes)
+    return Screening(ranked([*found, *copies]), [*notes, *leaks.notes])

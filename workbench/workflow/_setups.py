@@ -48,6 +48,8 @@ def setup_of(
     if isinstance(estimator, Estimator):
         # So that model="boosting" and a BoostingClassifier are one model.
         model = model.removesuffix("Classifier").removesuffix("Regressor")
+    if problem.text_model is not None:
+        more["text_model"] = problem.text_model
     return Setup(
         model,
         problem.name,

@@ -6,10 +6,11 @@ A tally is a frame of each ``value`` and its ``count``. It does not say which va
 from workbench.errors import InvalidValueError
 from workbench.frames import Column, Frame, concat, sequence, take
 from workbench.stats._summary import summarize
+from workbench.stats._words import is_free_text
 
 # More numbers than this are pooled in equal shares, which moves no quantile by more than 0.1%.
 _MOST_NUMBERS = 500
-# More texts than this are names or prose, in which new values say nothing.
+# More texts than this are names, in which new values say nothing.
 _MOST_TEXTS = 10_000
 
 
@@ -26,10 +27,12 @@ def _pooled(column: Column) -> Frame:
 
 
 def tally(table: Frame) -> dict[str, Frame]:
-    """A tally of each column that can have one."""
+    """A tally of each column that can have one. Free text cannot, as that would quote it all."""
     tallies = {}
     for name, summary in zip(table, summarize([table[name] for name in table]), strict=True):
         column = table[name]
+        if is_free_text(column):
+            continue
         if summary.distinct <= (_MOST_TEXTS if column.type == "text" else _MOST_NUMBERS):
             tallies[name] = Frame({"value": column}).value_counts("value").sort("value")
         elif column.type != "text":

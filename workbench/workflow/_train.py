@@ -14,6 +14,7 @@ from workbench.callbacks import Callback, EarlyStopping, RunControls
 from workbench.errors import InvalidTypeError
 from workbench.evaluation import Classes
 from workbench.frames import Column, take
+from workbench.scanning import is_in_pieces
 from workbench.split import Folds, Split, random
 from workbench.split._splits import Division
 from workbench.training import Brief, Evaluation, Intervention, Run, as_callbacks, replay_callbacks
@@ -21,6 +22,7 @@ from workbench.workflow._code import Script
 from workbench.workflow._estimators import make_estimator, title_of
 from workbench.workflow._fitting import Fitting
 from workbench.workflow._problem import Names, Problem
+from workbench.workflow._scanned import ScannedProblem
 from workbench.workflow._scoring import evaluate
 from workbench.workflow._screening import Screening, screen
 from workbench.workflow._setups import setup_of
@@ -41,12 +43,13 @@ class Call:
     def of(cls, table: Any, problem: Problem, **options: Any) -> "Call":
         """Note the arguments as they are now."""
         path = os.fspath(table) if isinstance(table, str | os.PathLike) else None
-        others = [name for name in problem.table.drop(problem.name) if name not in problem.features]
+        others = [n for n in problem.columns if n != problem.name and n not in problem.features]
         chosen = (
             {"features": problem.features.columns}
             if problem.has_chosen_features
             else {"exclude": others or None}
         )
+        options["text_model"] = problem.text_model
         given = {name: value for name, value in (chosen | options).items() if value is not None}
         return cls(path, problem.name, given)
 
@@ -124,8 +127,8 @@ def prepare_run(
             fitting.conclude()
         except KeyboardInterrupt:
             record.note("Growing the trees again was interrupted, so the first ones are kept.")
-        features = problem.features.select(fitting.model.features)
-        fitting.model._tallies = tally(features._take(division.kept))
+        loaded, (kept, _), _ = problem.in_memory(division)
+        fitting.model._tallies = tally(loaded.inputs(kept, fitting.model.features))
         return evaluate(problem, fitting.model, division, split, seed)
 
     title, hooks = title_of(call.options["model"]), replay_callbacks(callbacks, [])
@@ -155,6 +158,7 @@ def train(
     exclude: Names = None,
     split: Split | None = None,
     task: str | None = None,
+    text_model: PathLike | None = None,
     epochs: int | None = None,
     seed: int = 0,
     callbacks: Iterable[Callback] | None = None,
@@ -171,7 +175,8 @@ def train(
     Parameters
     ----------
     table
-        A Frame, or anything that `wb.Frame` takes.
+        A Frame, anything that `wb.Frame` takes, a `wb.scan` or a Dask DataFrame. Of the last two,
+        only the target and the split's columns are loaded whole.
     target : str
         The column to predict.
     model : {"boosting", "mlp", "linear", "forest"} or estimator
@@ -184,6 +189,9 @@ def train(
     task : {"classification", "regression"}, optional
         By default an estimator's own. Otherwise text, booleans, categoricals, any two values and up
         to ten whole numbers are classes.
+    text_model : str or path, optional
+        An encoder to embed free text with: a folder, or a name on the Hugging Face Hub, which is
+        downloaded. By default free text is read by its TF-IDF, with no model.
     epochs : int, optional
         The most rounds to train for: epochs, trees or iterations.
     seed : int
@@ -210,7 +218,11 @@ def train(
     array(['Adelie', 'Adelie'], dtype=object)
     """
     split, seed, hooks = as_split(split), random_seed(seed), as_callbacks(callbacks)
-    problem = Problem.read(table, target, features, exclude, task, model).under(split)
+    arguments = table, target, features, exclude, task, model
+    read = (
+        ScannedProblem.open(*arguments, split) if is_in_pieces(table) else Problem.read(*arguments)
+    )
+    problem = read.under(split).read_by(text_model)
     estimator = make_estimator(model, problem.is_classification, problem.shape, epochs, seed)
     division = problem.hold_out(split, seed)
     given = model if isinstance(model, str) else clone(model)

@@ -14,6 +14,7 @@ from sklearn.base import clone
 
 from workbench._arguments import one_of, random_seed, whole_number
 from workbench._criterion import is_higher_better
+from workbench._files import PathLike
 from workbench._wording import counted
 from workbench.errors import InvalidValueError, StateError
 from workbench.evaluation import Interval, Scores, score_name, stated
@@ -312,6 +313,7 @@ def tune(
     split: Split | None = None,
     folds: Any = None,
     task: str | None = None,
+    text_model: PathLike | None = None,
     epochs: int | None = None,
     seed: int = 0,
     background: bool = False,
@@ -325,7 +327,7 @@ def tune(
 
     Parameters
     ----------
-    table, target, model, features, exclude, split, task, epochs, seed
+    table, target, model, features, exclude, split, task, text_model, epochs, seed
         As for `wb.train`.
     space : dict, optional
         For each of the estimator's parameters, a list of values or a distribution from
@@ -350,6 +352,7 @@ def tune(
     """
     split, seed, trials = as_split(split), random_seed(seed), whole_number("trials", trials)
     problem = Problem.read(table, target, features, exclude, task, model).under(split)
+    problem = problem.read_by(text_model)
     estimator = make_estimator(model, problem.is_classification, problem.shape, epochs, seed)
     settings = draw_settings(estimator, space, trials, seed)
     call = Call.of(table, problem, model=model, split=split, task=task, seed=seed)

@@ -19,6 +19,7 @@ from workbench.models._mlp.inputs import Inputs, fit_inputs
 from workbench.models._mlp.network import ACTIVATIONS, build_network
 from workbench.models._rounds import RoundsEstimator
 from workbench.models._rows import Features, Rows, named_columns
+from workbench.models._scanned import ScannedFeatures, feed_of
 from workbench.models._targets import Classifier, Regressor
 from workbench.nn import Sequential
 from workbench.nn._module import in_mode
@@ -38,6 +39,10 @@ _TINY_TABLE = 32
 # Small tables need more epochs to get enough steps.
 _WANTED_STEPS = 4000
 _EPOCHS = (60, 200)
+
+# A scan gets as many epochs as show the network this many rows in all.
+_SCANNED_ROWS = 100_000_000
+_SCANNED_EPOCHS = (3, 60)
 
 # Up to this many rows, calling the network is quicker than tracing it first.
 _FEW_TO_TRACE = 4096
@@ -65,6 +70,8 @@ class _MLP(RoundsEstimator):
     patience: int = 25
     warm_start: bool = False
     random_state: Any = 0
+
+    _takes_scans = True
 
     @property
     def embeddings_(self) -> dict[str, NDArray[Any]]:
@@ -100,7 +107,10 @@ class _MLP(RoundsEstimator):
         built = self._built = self._architecture(rows.features.names)
         categorical = set(built["categorical"])
         # Clipping guards a classifier against wild values, but would stop a line extrapolating.
-        self._preparation: Inputs = fit_inputs(rows, categorical, clip=isinstance(self, Classifier))
+        known = rows if rows.features.sample is rows.features else Rows(rows.features.sample)
+        self._preparation: Inputs = fit_inputs(
+            known, categorical, clip=isinstance(self, Classifier)
+        )
         numbers, sizes = self._preparation.layout
         self.network_: Sequential = build_network(
             numbers,
@@ -156,7 +166,15 @@ class _MLP(RoundsEstimator):
         self._take_up(training, goes_on=self._is_warm())
         self._momentum: tuple[int, dict[str, Tensor]] | None = None
         held_out = None if validation is None else self._examples(validation)
-        return NetworkLearner(self.network_, recipe, self._examples(training), held_out)
+        if not isinstance(training.features, ScannedFeatures):
+            return NetworkLearner(self.network_, recipe, self._examples(training), held_out)
+        if self.epochs is None:
+            recipe = replace(recipe, epochs=_clamp(_SCANNED_ROWS // len(training), _SCANNED_EPOCHS))
+        numbers, sizes = self._preparation.layout
+        # A copy, since the pieces are read on other threads, or on workers, while this one trains.
+        read = copy.deepcopy(self)._examples
+        feed = feed_of(training, read, numbers + len(sizes), recipe)
+        return NetworkLearner(self.network_, recipe, feed, held_out)
 
     def _train_once(self, X: Any, y: Any, weights: Any) -> Self:
         was_fitted = self.__sklearn_is_fitted__()
@@ -214,7 +232,7 @@ class MLPRegressor(Regressor, _MLP):
     activation : {"relu", "tanh", "sigmoid", "gelu", "silu"}
         What follows each hidden layer.
     epochs : int, optional
-        By default from 60 to 200: more for a smaller table.
+        By default from 60 to 200, or for a scan from 3 to 60: more for a smaller table.
     batch_size : int, optional
         By default from 16 to 256: more for a larger table.
     learning_rate : float

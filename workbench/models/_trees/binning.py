@@ -1,5 +1,6 @@
 """How each column of a table becomes the small integers that trees split."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,12 +16,17 @@ from workbench.frames import Column, DataType, Frame, as_column, as_tensor, loca
 from workbench.frames._arrow import levels_of
 from workbench.frames._column import about
 from workbench.models._rows import Features
+from workbench.models._scanned import ScannedFeatures
+from workbench.scanning._aligning import fickle
 from workbench.storing import storable
 
 # Among more categories than this, those with fewer rows than that share one bin. It also keeps a
 # column of identifiers from being learned by heart.
 _FEW_CATEGORIES = 32
 _FEWEST_ROWS = 10
+
+BYTE_BINS = 255
+"""With the one for gaps, this many fill a byte. The last of a column's categories is "others"."""
 
 
 @storable("models.Cuts")
@@ -80,6 +86,9 @@ class Binning:
         cls, features: Features, categorical: Collection[str], max_bins: int, max_categories: int
     ) -> "Binning":
         """Columns named `categorical` are categories whatever their type."""
+        if isinstance(features, ScannedFeatures):
+            features = features.sample
+            max_categories = max_categories if max_bins > BYTE_BINS else BYTE_BINS - 1
         cuts = []
         for position, (name, kind) in enumerate(features.types.items()):
             if name in categorical or (_is_category(kind) and not kind.is_ordered):
@@ -141,6 +150,30 @@ class Binning:
     def bins(self, features: Features) -> Handle:
         """The table as a `wb_bins`."""
         bins = ffi.gc(ffi.new("wb_bins *"), lib.wb_bins_release)
-        with self.reading(features) as source:
-            native.call(lib.wb_bins_make, source, self.handle, bins)
+        if not isinstance(features, ScannedFeatures):
+            with self.reading(features) as source:
+                native.call(lib.wb_bins_make, source, self.handle, bins)
+            return bins
+        native.call(lib.wb_bins_allocate, len(features), len(self), self.handle, bins)
+        cells, end = cells_of(bins), 0
+        with native.showing_progress("Binning"):
+            for piece in features.scan._each(self._cells):
+                start, end = end, end + piece.shape[1]
+                if end <= len(features):
+                    cells[:, start:end] = piece
+        if end != len(features):
+            raise fickle()
         return bins
+
+    def _cells(self, piece: Frame) -> NDArray[np.uint8]:
+        bins = self.bins(Features(piece))
+        return cells_of(bins).copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Binning, (self.cuts,)
+
+
+def cells_of(bins: Handle) -> NDArray[np.uint8]:
+    """A view of a `wb_bins`: strips by rows by bytes."""
+    shape = -(-bins.features // lib.WB_STRIP), bins.rows, lib.WB_STRIP * bins.cell_bytes
+    return np.frombuffer(ffi.buffer(bins.cells.data, math.prod(shape)), np.uint8).reshape(shape)

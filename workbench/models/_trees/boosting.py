@@ -82,6 +82,10 @@ class _BoostingLearner(TreeLearner):
     def set_learning_rate(self, rate: float) -> None:
         self._rate = rate
 
+    def retire(self) -> None:
+        del self._booster, self._scores
+        super().retire()
+
     def state(self) -> State:
         return super().state() | {"rates": [self._rate, self._used_rate]}
 
@@ -112,7 +116,7 @@ class _Boosting(TreeModel, RoundsEstimator):
     patience: int = 10
     warm_start: bool = False
 
-    _is_boosted = True
+    _is_boosted = _takes_scans = True
     _max_categories = 16_384
 
     @property

@@ -7,7 +7,7 @@ from workbench import _native as native
 from workbench._native import ffi, lib
 from workbench.ir import FLOAT64
 from workbench.models._rows import Rows
-from workbench.models._trees.binning import Binning
+from workbench.models._trees.binning import Binning, cells_of
 from workbench.tensors import Tensor, tensor
 from workbench.training import digest
 
@@ -38,7 +38,4 @@ class Examples:
 
     def digest(self) -> str:
         """Tells these rows from any that would grow other trees."""
-        cells = self.bins.cells
-        return digest(
-            tensor(np.frombuffer(ffi.buffer(cells.data, cells.size), np.int64)), *self._numbers()
-        )
+        return digest(tensor(cells_of(self.bins).reshape(-1).view(np.int64)), *self._numbers())

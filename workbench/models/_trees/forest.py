@@ -112,6 +112,11 @@ class _ForestLearner(TreeLearner):
     ) -> float:
         return _squared_error(examples, scores.numpy())
 
+    def retire(self) -> None:
+        del self._nursery
+        self._totals = self._votes = np.empty(0)
+        super().retire()
+
 
 @dataclass(eq=False, repr=False)
 class _Forest(TreeModel, RoundsEstimator):
@@ -128,6 +133,8 @@ class _Forest(TreeModel, RoundsEstimator):
     categorical: Any = None
     warm_start: bool = False
     random_state: Any = 0
+
+    _takes_scans = True
 
     def _learner(self, training: Rows, validation: Rows | None) -> _ForestLearner:
         rounds = whole_number("n_estimators", self.n_estimators)

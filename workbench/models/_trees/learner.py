@@ -123,6 +123,10 @@ class TreeLearner(Learner):
         rated["loss"] = self._validation_loss(examples, scores, rated)
         return {name: rated[name.removeprefix("val_")] for name in self.metric_names[1:]}
 
+    def retire(self) -> None:
+        """The binned rows go."""
+        del self._training
+
     def snapshot(self) -> State:
         """Trees are only ever added, so their number is enough."""
         return {"trees": len(self._ensemble.trees)}

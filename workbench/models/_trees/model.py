@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from workbench._arguments import whole_number
 from workbench._native import lib, runtime
-from workbench._wording import quote, unique_names
+from workbench._wording import listing, quote, unique_names
 from workbench.errors import InvalidValueError, OutOfMemoryError
 from workbench.models._estimator import Estimator
 from workbench.models._rows import Features, Rows, named_columns
 from workbench.models._targets import Classifier, Regressor
-from workbench.models._trees.binning import Binning
+from workbench.models._trees.binning import BYTE_BINS, Binning
 from workbench.models._trees.ensemble import Ensemble
 from workbench.models._trees.examples import Examples
 from workbench.tensors import Tensor
@@ -134,6 +134,16 @@ class TreeModel(Estimator):
             baseline = baseline[1:]
         self._ensemble = Ensemble(binning, baseline, self._is_boosted, self._seed())
         return examples
+
+    def _scan_notes(self) -> list[str]:
+        pairs = zip(self._inputs, self._ensemble.binning.cuts, strict=True)
+        full = [n for n, cut in pairs if cut.edges is None and cut.fields()[1] == BYTE_BINS]
+        if not full or self.max_bins > BYTE_BINS or self._max_categories < BYTE_BINS:
+            return []
+        return [
+            f"To fit a byte, only the {BYTE_BINS - 1} commonest values are told apart in "
+            f"{listing(full)}. With max_bins={BYTE_BINS + 1}, a cell takes two and keeps them all."
+        ]
 
     def _after_load(self) -> None:
         if not self.__sklearn_is_fitted__():
