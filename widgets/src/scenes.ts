@@ -40,6 +40,18 @@ export interface ColumnScene {
   brush: { bars: number[]; isRange: boolean } | null;
 }
 
+/** What it takes to draw bars. */
+export type Chart = Pick<ColumnScene, "name" | "hasAxis" | "bars" | "ends" | "target">;
+
+export interface TextScene {
+  type: string;
+  /** Which rows were counted. */
+  scope: string;
+  facts: Facts;
+  lengths: Chart;
+  lists: { title: string; bars: Bar[]; sentence: string; target: null }[];
+}
+
 export interface CorrelationScene {
   names: string[];
   cells: { text: string; exact: string; tone: string; strength: number }[][];

@@ -25,7 +25,7 @@ export function attachTooltip(view: HTMLElement): void {
     const box = target.getBoundingClientRect();
     show(target, box.right - GAP, box.bottom - GAP);
   });
-  for (const name of ["pointerleave", "focusout", "wheel"]) {
+  for (const name of ["pointerleave", "focusout", "input", "wheel"]) {
     view.addEventListener(name, () => show(null, 0, 0), { passive: true });
   }
 }

@@ -15,7 +15,7 @@ from workbench.exploring._literals import Literal, as_literal, as_literals, show
 from workbench.frames import Column
 from workbench.stats._binning import Place
 
-_OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+OPERATORS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 _SIGNS = {">=": "≥", ">": ">", "<=": "≤", "<": "<"}
 _CLOSED = {"both": (">=", "<="), "left": (">=", "<"), "right": (">", "<="), "neither": (">", "<")}
 _MOST_NAMED = 3
@@ -42,7 +42,7 @@ class Condition:
 
     def _present(self, column: Column) -> Column:
         if self.bounds:
-            sides: list[Column] = [_OPERATORS[symbol](column, end) for symbol, end in self.bounds]
+            sides: list[Column] = [OPERATORS[symbol](column, end) for symbol, end in self.bounds]
             return functools.reduce(Column.__and__, sides)
         if len(self.values) == 1:
             return column != self.values[0] if self.is_inverted else column == self.values[0]

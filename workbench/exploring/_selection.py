@@ -8,9 +8,14 @@ from workbench._wording import counted, literal
 from workbench.exploring._literals import column_code, spelt_list
 from workbench.exploring._steps import Pick, Steps
 from workbench.exploring._table import Table
+from workbench.exploring._text_map import Region
 from workbench.frames import Column, Frame, sequence, take
 from workbench.frames._column import about
-from workbench.stats._crossfilter import count_rows, window
+from workbench.scanning import Scan
+from workbench.stats._crossfilter import count_rows, count_selected, window
+from workbench.stats._histogram import Histogram
+from workbench.stats._outcomes import Outcome
+from workbench.stats._summary import Summary, summarize
 
 
 class Snapshot(NamedTuple):
@@ -87,6 +92,11 @@ class Selection:
         whole = counted(len(self.table.frame), "row")
         return whole if self.mask is None else f"{self.rows:,} of {whole}"
 
+    @property
+    def provenance(self) -> str:
+        """Which of the things shown are not of every row."""
+        return ""
+
     def positions(self, start: int = 0, count: int | None = None) -> Column:
         """Where the selected rows are in the edited table, in the order in which they show."""
         count = max(0, min(self.rows - start, self.rows if count is None else count))
@@ -101,6 +111,27 @@ class Selection:
         columns = self.table.frame.select(names)
         return columns if self.mask is None else columns.filter(self.mask)
 
+    def every_row(self, names: Sequence[str]) -> Frame | Scan:
+        """As `part`, and with the rows that are not in memory too."""
+        return self.part(names)
+
+    def histograms(self, names: Sequence[str], outcome: Outcome | None = None) -> list[Histogram]:
+        """The selected rows in the bars of some columns, all counted in one pass."""
+        columns = self.table.binned(names)
+        if self.mask is None and outcome is None:
+            return [column.whole for column in columns]
+        return count_selected(columns, self.mask, outcome)
+
+    def reach(self, name: str) -> list[int]:
+        """The bars in which a column's own filter leaves some rows."""
+        (own,) = count_selected(self.table.binned([name]), self.masks[name])
+        return [bar for bar, item in enumerate(own.bins) if item.rows]
+
+    def figures(self, name: str) -> tuple[Column, Summary] | None:
+        """Those of a column's selected rows, after the values that they refer to."""
+        column = self.part([name])[name]
+        return column, summarize([column])[0]
+
     @property
     def frame(self) -> Frame:
         """The selected rows."""
@@ -112,15 +143,28 @@ class Selection:
     @property
     def code(self) -> str:
         """Python that turns `frame`, the original table, into the selected rows."""
-        steps = self.steps
-        lines = ["frame = wb.Frame(frame)", *(line for edit in steps.edits for line in edit.code())]
-        lines += self._picked.code if self._picked else []
-        for name, condition in steps.filters.items():
-            lines.append(f"frame = frame.filter({condition.code(column_code(name))})")
-        if steps.sort:
-            direction = ", descending=True" * steps.sort.descending
-            lines.append(f"frame = frame.sort({literal(steps.sort.column)}{direction})")
+        lines = ["frame = wb.Frame(frame)", *self._narrowing()]
+        if sort := self.steps.sort:
+            direction = ", descending=True" * sort.descending
+            lines.append(f"frame = frame.sort({literal(sort.column)}{direction})")
         return "\n".join(lines) + "\n"
+
+    def _narrowing(self) -> list[str]:
+        lines = [line for edit in self.steps.edits for line in edit.code()]
+        filters = self.steps.filters
+        regions = {name: each for name, each in filters.items() if isinstance(each, Region)}
+        # A map is of all the rows, so it is made before any is left out.
+        embedders = {name: f"text_map_{number}" for number, name in enumerate(regions, 1)}
+        lines += [
+            f"{embedders[n]} = {each.map.code(column_code(n))}" for n, each in regions.items()
+        ]
+        lines += self._picked.code if self._picked else []
+        for name, condition in filters.items():
+            if name in regions:
+                lines += regions[name].lines(column_code(name), embedders[name])
+            else:
+                lines.append(f"frame = frame.filter({condition.code(column_code(name))})")
+        return lines
 
     def snapshot(self) -> Snapshot:
         """All that is needed to train on it, and to find its rows again."""

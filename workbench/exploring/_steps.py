@@ -7,6 +7,7 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.exploring._conditions import Condition
 from workbench.exploring._edits import Edit, Exclude
+from workbench.exploring._text_map import Region
 from workbench.frames import Column, Frame
 
 
@@ -68,11 +69,16 @@ class Steps:
 
     def _without_filters_on(self, edit: Edit) -> "Steps":
         def rest(filters: Mapping[str, Condition]) -> dict[str, Condition]:
-            return {name: kept for name, kept in filters.items() if name not in edit.columns}
+            # Any change to a column's texts makes another map of them.
+            return {
+                name: kept
+                for name, kept in filters.items()
+                if name not in edit.columns or not (edit.ends_filters or isinstance(kept, Region))
+            }
 
-        if not edit.ends_filters:
-            return self
-        pick = self.pick and replace(self.pick, displaced=rest(self.pick.displaced))
+        pick = self.pick
+        if pick and (displaced := rest(pick.displaced)) != pick.displaced:
+            pick = replace(pick, displaced=displaced)
         return replace(self, pick=pick, filters=rest(self.filters))
 
 

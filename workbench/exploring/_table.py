@@ -49,6 +49,15 @@ class Table:
         self._outcomes: dict[str, Outcome | None] = {}
         self._profiles: dict[str | None, Profile] = {}
 
+    @property
+    def last_number(self) -> int:
+        """No row's number is larger."""
+        return len(self.original)
+
+    def is_drawn_as(self, other: "Table") -> bool:
+        """Whether it has the same rows, and each bar stands for the same values."""
+        return self is other
+
     def origins_of(self, rows: Column) -> Column:
         """Where these rows are in the original."""
         return rows if self.origins is None else take([self.origins], rows)[0]

@@ -57,7 +57,9 @@ def _notebook(page: str, settings: Settings) -> Any:
     source = (
         "from pathlib import Path\n"
         f"from workbench.widgets._dashboard import {name}, limit_uploads\n"
+        "from workbench.widgets._model_names import refuse_models\n"
         f"limit_uploads({settings.most_megabytes})\n"
+        "refuse_models()\n"
         f"{name}(Path({str(settings.folder)!r}), {file and f'Path({str(file)!r})'})"
     )
     kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}

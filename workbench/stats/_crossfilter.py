@@ -9,6 +9,8 @@ from workbench.frames._kernels import run
 from workbench.stats._binning import Binning, Place, choose_binning
 from workbench.stats._histogram import Histogram, as_histogram
 from workbench.stats._outcomes import Outcome
+from workbench.stats._pieces.bins import Totals, as_bins, comparable
+from workbench.stats._pieces.sketch import Sketch
 from workbench.stats._summary import Summary
 
 
@@ -25,21 +27,38 @@ class Binned:
         The bins that are drawn, in order. A bar is a position in this list.
     whole : Histogram
         Of all rows.
+    values : Column
+        What the rows that `summary` names are rows of.
     """
 
     def __init__(self, column: Column, summary: Summary) -> None:
-        self.column, self.summary = column, summary
+        self.column, self.values, self.summary = column, column, summary
         self.binning: Binning = choose_binning(column, summary)
+        self._place(column, self.binning.cuts)
+        self._show(_count([self], None, None))
+
+    def _place(self, column: Column, cuts: Column) -> None:
         self.handle = ffi.gc(ffi.new("wb_places *"), lib.wb_places_release)
-        native.call(lib.wb_places_find, column._handle, self.binning.cuts._handle, self.handle)
-        out = _count([self], None, None)
-        self.shown = self.binning.shown(lambda index: out[index].rows)
-        self.whole = as_histogram(self.binning, out, self.shown, None)
+        native.call(lib.wb_places_find, column._handle, cuts._handle, self.handle)
+
+    def _show(self, totals: Handle) -> None:
+        self.shown = self.binning.shown(lambda index: totals[index].rows)
+        self.whole = as_histogram(self.binning, totals, self.shown, None)
 
     @property
     def places(self) -> list[Place]:
         """What each bar stands for."""
         return [self.binning.places[index] for index in self.shown]
+
+
+class BinnedPart(Binned):
+    """Some rows of a scan's column, under the figures and the bars of them all."""
+
+    def __init__(self, column: Column, sketch: Sketch, binning: Binning, totals: Totals) -> None:
+        self.column, self.values, self.summary = column, sketch.counts.values, sketch.summary
+        self.binning = binning
+        self._place(*comparable(column, binning.cuts))
+        self._show(as_bins(totals))
 
 
 def _count(columns: Sequence[Binned], selection: Column | None, target: Column | None) -> Handle:

@@ -1,6 +1,6 @@
 /** A column's bars, with the selection and the target drawn over them. */
 import { html, isolated, overlay } from "../dom";
-import type { Bar, ColumnScene, TargetScene } from "../scenes";
+import type { Bar, Chart, ColumnScene, TargetScene } from "../scenes";
 
 export function track(size: number, ...inside: (Node | false)[]): HTMLElement {
   return html("div", { class: "wb-track" }, html("i", { style: `width:${size}%` }), ...inside);
@@ -16,7 +16,7 @@ export function ends(labels: string[]): HTMLElement {
 
 const selected = (bar: Bar) => Boolean(bar.selected) && html("s", { style: `--part:${bar.part}%` });
 
-function targetOverlay(column: ColumnScene, target: TargetScene): Element[] {
+function targetOverlay(column: Chart, target: TargetScene): Element[] {
   const overall = { class: "wb-overall", d: `M0 ${100 - target.overall}H100` };
   // Categories have no order, so a line from one to the next would mean nothing.
   const width = 100 / column.bars.length;
@@ -37,7 +37,7 @@ function targetOverlay(column: ColumnScene, target: TargetScene): Element[] {
 }
 
 /** Bars side by side, and the labels of their ends. */
-export function upright(column: ColumnScene): HTMLElement[] {
+export function upright(column: Chart): HTMLElement[] {
   const bars = column.bars.map((bar) =>
     html(
       "div",
@@ -62,7 +62,7 @@ function estimate({ target: mark }: Bar, target: TargetScene): HTMLElement[] {
 }
 
 /** A line for each category. */
-export function listed({ bars, target }: ColumnScene): HTMLElement[] {
+export function listed({ bars, target }: Pick<Chart, "bars" | "target">): HTMLElement[] {
   return bars.map((bar) =>
     html(
       "div",

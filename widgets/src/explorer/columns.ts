@@ -21,7 +21,7 @@ export function columnsPanel(session: Session): HTMLElement {
     const drawn = columns.map((column) => {
       const { name } = column;
       const card = cards.get(name) ?? new Card(name, session, () => session.inspect(name));
-      card.draw(column, version);
+      card.draw({ ...column, type: session.typeOf(column) }, version);
       return [name, card] as const;
     });
     cards = new Map(drawn);

@@ -39,7 +39,10 @@ export function findingsPanel(session: Session, links: Links): HTMLElement {
   }
 
   const { rows, names } = session.table;
-  const isEager = names.length <= MOST_EAGER_COLUMNS && rows * names.length <= MOST_EAGER_CELLS;
+  const isEager =
+    !session.status.sweep &&
+    names.length <= MOST_EAGER_COLUMNS &&
+    rows * names.length <= MOST_EAGER_CELLS;
   const work = new Work(session, "Checking the table", draw, { isEager });
   let isDue = false;
 

@@ -43,7 +43,11 @@ export function footer(session: Session): HTMLElement[] {
     button({ class: "wb-link" }, () => session.act(kind), text);
   const [undo, redo, reset] = [step("Undo", "undo"), step("Redo", "redo"), step("Reset", "reset")];
   const code = codePane(session);
-  const csv = downloadButton(session.kernel, "Download CSV", "csv");
+  const csv = downloadButton(
+    session.kernel,
+    `Download ${session.status.sweep ? "sample" : "CSV"}`,
+    "csv",
+  );
   const actions = html("div", { class: "wb-steps" }, undo, redo, reset, code.toggle, csv);
   const element = html("footer", {}, count, width, about, chips, actions);
   let [revision, edition, told] = [-1, -1, ""];

@@ -1,7 +1,7 @@
 /** The explorer: tabs over one selection, a column's card beside them, and the footer. */
 import type { RenderProps } from "@anywidget/types";
 import { button, failure, frame, html, isolated } from "../dom";
-import { tabs } from "../tabs";
+import { type Tab, tabs } from "../tabs";
 import { attachTooltip } from "../tooltip";
 import { columnsPanel } from "./columns";
 import { comparisonPanel } from "./comparison";
@@ -10,10 +10,12 @@ import { findingsPanel } from "./findings";
 import { footer } from "./footer";
 import { gapsPanel } from "./gaps";
 import { inspector } from "./inspector";
+import { provenance } from "./provenance";
 import { relationsPanel } from "./relations";
 import { Rows } from "./rows";
 import { Session, type Traits } from "./session";
 import { targetPanel } from "./target";
+import { textsPanel } from "./texts";
 
 function tabsOf(session: Session, rows: Rows) {
   const show = (name: string) => {
@@ -28,9 +30,21 @@ function tabsOf(session: Session, rows: Rows) {
     count: (number) => views.count("Findings", number),
     showGaps: () => show("Missing"),
   });
+  let texts: ReturnType<typeof textsPanel> | undefined;
+  const makeTexts = () => {
+    texts = textsPanel(session);
+    return texts.element;
+  };
+  const textTabs: Tab[] = session.table.texts.length ? [["Text", makeTexts]] : [];
+  session.showText = (column, row) => {
+    session.inspect(null);
+    show("Text");
+    texts?.turnTo(column, row);
+  };
   const views = tabs("Views of the table", [
     ["Rows", () => rows.element],
     ["Columns", () => columnsPanel(session)],
+    ...textTabs,
     ["Correlations", () => relationsPanel(session)],
     ["Missing", () => gapsPanel(session, showRow)],
     ["Target", () => targetPanel(session)],
@@ -59,7 +73,8 @@ function tools(session: Session, view: HTMLElement, onTrain: () => void): HTMLEl
     legend.hidden = target === null;
     legend.replaceChildren(isolated(target ?? ""));
   });
-  const train = button({ class: "wb-button wb-primary" }, onTrain, "Train…");
+  const train = button({ class: "wb-button wb-primary" }, onTrain);
+  train.append(session.status.sweep ? "Train on the sample…" : "Train…");
   return html("div", { class: "wb-tools" }, legend, magnify, search, train);
 }
 
@@ -113,6 +128,7 @@ function render(props: RenderProps<Traits>) {
   view.append(
     html("header", {}, views.list, tools(session, view, train)),
     html("div", { class: "wb-body" }, ...views.panels, inspector(session)),
+    provenance(session),
     ...footer(session),
   );
   let { picks } = session.status;

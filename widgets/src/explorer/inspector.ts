@@ -1,7 +1,8 @@
 /** One column's card beside the table, with what can be done to the column. */
 import { Card } from "../charts/card";
+import { proseSections } from "../charts/prose";
 import { button, html, isolated, note } from "../dom";
-import type { ColumnScene } from "../scenes";
+import type { ColumnScene, TextScene } from "../scenes";
 import { field, form, refill } from "./controls";
 import type { ValuesScene } from "./scenes";
 import type { Session } from "./session";
@@ -44,6 +45,18 @@ function valueFilter(session: Session, column: string): Part {
   return { element: section("Keep values", search, list, work.element), refresh };
 }
 
+function words(session: Session, column: string): Part {
+  const sections = html("div", { class: "wb-prose" });
+  const work = new Work<TextScene>(session, "Counting the words", (scene) =>
+    sections.replaceChildren(...proseSections(scene)),
+  );
+  const open = button({ class: "wb-button" }, () => session.showText(column), "Map the texts");
+  return {
+    element: html("div", {}, sections, html("section", {}, open), work.element),
+    refresh: () => work.want("text.words", { column }),
+  };
+}
+
 function changes(session: Session, column: string, type: string): Part {
   const isTarget = () => session.status.target === column;
   const aim = button({ class: "wb-button" }, () =>
@@ -73,7 +86,7 @@ function changes(session: Session, column: string, type: string): Part {
 function parts(session: Session, name: string, type: string): Part[] {
   const card = new Card(name, session);
   const work = new Work<ColumnScene[]>(session, "Describing", ([column], version) => {
-    if (column) card.draw(column, version);
+    if (column) card.draw({ ...column, type: session.typeOf(column) }, version);
   });
   const figures = {
     element: html("div", {}, card.element, work.element),
@@ -81,7 +94,8 @@ function parts(session: Session, name: string, type: string): Part[] {
   };
   const filters =
     type === "bool" ? [] : [(type === "text" ? valueFilter : rangeFilter)(session, name)];
-  return [figures, ...filters, changes(session, name, type)];
+  const prose = session.table.texts.includes(name) ? [words(session, name)] : [];
+  return [figures, ...prose, ...filters, changes(session, name, type)];
 }
 
 export function inspector(session: Session): HTMLElement {

@@ -1,8 +1,10 @@
 /** Where the grid's columns are. */
 import { range } from "./controls";
 
+export const FREE_TEXT = "free text";
+
 const WIDTH = 136;
-const TIME_WIDTH = 196;
+const WIDTHS: Record<string, number> = { datetime: 196, duration: 196, [FREE_TEXT]: 340 };
 /** A long name widens its column, by about this much a letter and up to a limit. */
 const LETTER_WIDTH = 8.5;
 const NAME_MARGIN = 36;
@@ -17,10 +19,9 @@ export class Layout {
   /** A few columns are stretched towards filling `room`. */
   constructor(names: string[], types: Map<string, string>, room: number) {
     this.names = names;
-    const isTime = (name: string) => ["datetime", "duration"].includes(types.get(name) ?? "");
     const widths = names.map((name) => {
       const forName = Math.min(MOST_NAME_WIDTH, NAME_MARGIN + LETTER_WIDTH * name.length);
-      return Math.max(isTime(name) ? TIME_WIDTH : WIDTH, forName);
+      return Math.max(WIDTHS[types.get(name) ?? ""] ?? WIDTH, forName);
     });
     const needed = widths.reduce((sum, width) => sum + width, 0);
     const stretch = Math.min(MOST_STRETCH, Math.max(1, room / needed));

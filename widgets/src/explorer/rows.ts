@@ -2,7 +2,7 @@
 import { html, isolated, sentence } from "../dom";
 import { arrange, pane, range } from "./controls";
 import { Heading } from "./heading";
-import { Layout } from "./layout";
+import { FREE_TEXT, Layout } from "./layout";
 import type { Screen } from "./scenes";
 import { Scrolling } from "./scrolling";
 import type { Session } from "./session";
@@ -86,6 +86,7 @@ export class Rows {
     if (clientWidth === 0) return;
     this.#indexWidth = 22 + 7 * table.lastNumber.length;
     this.#types = new Map(table.names.map((name, index) => [name, table.types[index] ?? ""]));
+    for (const name of table.texts) this.#types.set(name, FREE_TEXT);
     this.#layout = new Layout(names, this.#types, clientWidth - this.#indexWidth);
     const content = this.#scrolling.fit(status.rows * ROW_HEIGHT, clientHeight - HEADER_HEIGHT);
     this.#extent.style.width = `${this.#indexWidth + this.#layout.width}px`;
@@ -105,7 +106,9 @@ export class Rows {
     const { table, status, names } = this.#session;
     if (names.length === 0) return "No column's name contains that. Clear the search to see all.";
     if (table.rows === 0) return "The table has no rows.";
-    return status.rows ? "" : "No row passes all the filters. Remove one below, or press Undo.";
+    if (status.rows) return "";
+    if (status.sweep) return "No selected row is in the sample. view.selection.head() reads some.";
+    return "No row passes all the filters. Remove one below, or press Undo.";
   }
 
   #draw(): void {
@@ -145,7 +148,7 @@ export class Rows {
   }
 
   #line(row: number, names: string[]): HTMLElement {
-    const { start, numbers, cells, names: fetched } = this.#screen;
+    const { start, rows, numbers, cells, names: fetched } = this.#screen;
     const parts = names.map((name) => {
       const text = cells[fetched.indexOf(name)]?.[row - start];
       const type = this.#types.get(name);
@@ -156,7 +159,12 @@ export class Rows {
         "data-missing": text === null ? "" : undefined,
         "data-tip": text && text.length > LONG_CELL ? text : undefined,
       };
-      return html("div", attributes, isolated(shown === null ? "missing" : (shown ?? "")));
+      const cell = html("div", attributes, isolated(shown === null ? "missing" : (shown ?? "")));
+      if (type === FREE_TEXT && text) {
+        cell.dataset.tip = `${text}\n\nDouble-click to find similar rows.`;
+        cell.addEventListener("dblclick", () => this.#session.showText(name, rows[row - start]));
+      }
+      return cell;
     });
     const number = html("div", { class: "wb-index", role: "rowheader" }, numbers[row - start]);
     return html(

@@ -9,6 +9,9 @@ export interface TableScene {
   lastNumber: string;
   names: string[];
   types: string[];
+  /** The columns of free text, and whether a model may be named to read them. */
+  texts: string[];
+  takesModels: boolean;
   notes: string[];
 }
 
@@ -19,6 +22,13 @@ export interface Chip {
   words: string;
 }
 
+/** The pass that is reading a scan. */
+export interface Sweep {
+  state: "working" | "paused" | "failed" | "done";
+  share: number | null;
+  error: string | null;
+}
+
 export interface Status {
   /** These three count the changes, the picks and the second tables so far. */
   revision: number;
@@ -26,6 +36,10 @@ export interface Status {
   others: number;
   rows: number;
   count: string;
+  /** Which of the things shown are not of every row. */
+  provenance: string;
+  /** Only a scan has one. */
+  sweep?: Sweep;
   isFiltered: boolean;
   chips: Chip[];
   sort: { column: string; descending: boolean } | null;
@@ -38,6 +52,8 @@ export interface Status {
 export interface Screen {
   start: number;
   names: string[];
+  /** Where the rows are in the edited table, and their numbers in the original. */
+  rows: number[];
   numbers: string[];
   /** By column, with null for missing. */
   cells: (string | null)[][];
@@ -104,4 +120,41 @@ export interface Mendable extends Finding {
 
 export interface MendableScene extends FindingsScene<Mendable> {
   notes: string[];
+}
+
+/** The cells of a map that have rows, counted across from the bottom left, and how many each has. */
+export interface Points {
+  cells: number[];
+  rows: number[];
+}
+
+/** In cells, with both ends included. */
+export type Box = [left: number, bottom: number, right: number, top: number];
+
+export interface GroundScene {
+  across: number;
+  up: number;
+  points: Points;
+  landmarks: { word: string; x: number; y: number }[];
+  note: string;
+}
+
+export interface LitScene {
+  points: Points | null;
+  box: Box | null;
+}
+
+export interface ListedText {
+  row: number;
+  number: string;
+  text: string;
+  copies: string;
+  score: string;
+}
+
+export interface TextsScene {
+  items: ListedText[];
+  note: string;
+  /** For the chip, if these are rows worth picking. */
+  label: string;
 }

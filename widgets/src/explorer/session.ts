@@ -2,6 +2,7 @@
 import type { AnyModel } from "@anywidget/types";
 import type { Brushing } from "../charts/brush";
 import { Kernel } from "../kernel";
+import { FREE_TEXT } from "./layout";
 import type { Screen, Status, TableScene } from "./scenes";
 
 export type Traits = {
@@ -24,6 +25,8 @@ export class Session implements Brushing {
   problem = "";
   /** The column whose card is open. */
   inspected: string | null = null;
+  /** Opens the Text tab on a column, and perhaps on the texts that are like one of its rows. */
+  showText: (column: string, row?: number) => void = () => {};
   readonly #model: AnyModel<Traits>;
   readonly #listeners: (() => void)[] = [];
   /** The first is in flight. */
@@ -65,6 +68,11 @@ export class Session implements Brushing {
 
   get names(): string[] {
     return this.matches ?? this.table.names;
+  }
+
+  /** A column's type, as it is labelled. */
+  typeOf({ name, type }: { name: string; type: string }): string {
+    return this.table.texts.includes(name) ? FREE_TEXT : type;
   }
 
   search(text: string): void {

@@ -20,6 +20,8 @@ interface Options {
   isEager?: boolean;
 }
 
+const link = (text: string, action: () => void) => button({ class: "wb-link" }, action, text);
+
 /** One job runs at a time. If the wish changes meanwhile, a quick job is drawn and a slow one ended. */
 export class Work<Result> {
   /** The progress and its Cancel button, or the failure. It floats over the panel. */
@@ -55,8 +57,7 @@ export class Work<Result> {
     const key = JSON.stringify([kind, parameters, version]);
     if (key === this.#wanted?.key || !this.#isNeeded) return;
     this.#wanted = { kind, parameters, version, key };
-    this.#isCancelled = false;
-    if (!this.#isRunning) this.#run();
+    this.#start();
   }
 
   /** Wants nothing, so that the next wish is new whatever it is. */
@@ -70,32 +71,44 @@ export class Work<Result> {
     this.element.replaceChildren(...content);
   }
 
-  async #run(): Promise<void> {
-    const link = (text: string, action: () => void) => button({ class: "wb-link" }, action, text);
-    const stop = () => {
-      this.#isCancelled = true;
-      this.#show("stopped", html("span", {}, "Cancelled."), retry);
-    };
-    const retry = link("Try again", () => {
-      this.#isCancelled = false;
-      if (!this.#isRunning) this.#run();
-    });
-    const label = html("span", {}, `${this.#label}…`);
-    this.#isRunning = true;
+  /** A job that is still being cancelled is followed by a new one. */
+  #start(): void {
+    if (this.#isRunning && !this.#isCancelled) return;
+    this.#isCancelled = false;
     this.#progress.removeAttribute("value");
-    this.#show("working", label, this.#progress, link("Cancel", stop));
+    const cancel = link("Cancel", () => {
+      this.#isCancelled = true;
+      this.#showStopped(html("span", {}, "Cancelled."));
+    });
+    this.#show("working", html("span", {}, `${this.#label}…`), this.#progress, cancel);
+    if (!this.#isRunning) this.#run();
+  }
+
+  #showStopped(reason: Node): void {
+    const retry = link("Try again", () => this.#start());
+    this.#show("stopped", reason, retry);
+  }
+
+  async #run(): Promise<void> {
+    this.#isRunning = true;
+    let answered: Request | null = null;
     let fault: unknown;
-    for (let done: Request | null = null; this.#wanted && this.#wanted !== done; ) {
-      done = this.#wanted;
-      fault = await this.#fetch(done).catch((error) => error);
+    while (this.#wanted && this.#wanted !== answered && !this.#isCancelled) {
+      const request: Request = this.#wanted;
+      try {
+        [answered, fault] = [(await this.#fetch(request)) ? request : null, undefined];
+      } catch (error) {
+        [answered, fault] = [request, error];
+      }
     }
     this.#isRunning = false;
     if (this.#isCancelled) return;
-    if (fault) this.#show("stopped", failure(fault), retry);
+    if (fault) this.#showStopped(failure(fault));
     else this.#show("done");
   }
 
-  async #fetch(request: Request): Promise<void> {
+  /** Whether it was drawn, rather than given up. */
+  async #fetch(request: Request): Promise<boolean> {
     const { kernel } = this.#session;
     let answer = await kernel.ask<Answer<Result>>(request.kind, request.parameters);
     while (!("done" in answer)) {
@@ -106,10 +119,12 @@ export class Work<Result> {
       if (!this.#isNeeded) this.#wanted = null;
       const kept = this.#options.isPatient ? "version" : "key";
       if (this.#isCancelled || this.#wanted?.[kept] !== request[kept]) {
-        return kernel.ask("job.cancel", { ticket });
+        await kernel.ask("job.cancel", { ticket });
+        return false;
       }
       answer = await kernel.ask("job.poll", { ticket });
     }
     this.#draw(answer.done, request.version);
+    return true;
   }
 }

@@ -9,37 +9,29 @@ from workbench.frames import Frame
 from workbench.plots._columns import chart_scene, facts_of
 from workbench.plots._geometry import Scene
 from workbench.profiling._profile import profile_column
-from workbench.stats._crossfilter import Binned, count_selected
 from workbench.stats._histogram import Histogram
-from workbench.stats._summary import summarize
 
 _MOST_VALUES = 30
 
 
-def _brush(selection: Selection, name: str, binned: Binned) -> Scene | None:
+def _brush(selection: Selection, name: str) -> Scene | None:
     """The bars that a column's own filter reaches, and whether it is a range."""
-    if name not in selection.masks:
+    if (condition := selection.steps.filters.get(name)) is None:
         return None
-    (own,) = count_selected([binned], selection.masks[name])
-    return {
-        "bars": [bar for bar, item in enumerate(own.bins) if item.rows],
-        "isRange": bool(selection.steps.filters[name].bounds),
-    }
+    return {"bars": selection.reach(name), "isRange": bool(condition.bounds)}
 
 
 def charts_scene(selection: Selection, names: Sequence[str]) -> list[Scene]:
-    """The named columns' charts, all counted in one pass."""
-    table, mask, target = selection.table, selection.mask, selection.steps.target
-    columns = table.binned(names)
+    """The named columns' charts."""
+    table, target = selection.table, selection.steps.target
     outcome = None if target is None else table.outcome(target)
-    is_plain = mask is None and outcome is None
-    counts = [c.whole for c in columns] if is_plain else count_selected(columns, mask, outcome)
+    counts = selection.histograms(names, outcome)
     scenes = []
-    for name, binned, found in zip(names, columns, counts, strict=True):
-        whole, selected = (found, None) if mask is None else (binned.whole, found.bins)
-        profile = profile_column(binned.column, binned.summary, whole)
+    for name, binned, found in zip(names, table.binned(names), counts, strict=True):
+        whole, selected = (found, None) if selection.mask is None else (binned.whole, found.bins)
+        profile = profile_column(binned.values, binned.summary, whole)
         scene = chart_scene(name, profile, target, outcome, selected)
-        scenes.append(scene | {"brush": _brush(selection, name, binned)})
+        scenes.append(scene | {"brush": _brush(selection, name)})
     return scenes
 
 
@@ -47,9 +39,10 @@ def cards_scene(selection: Selection, names: Sequence[str]) -> list[Scene]:
     """The charts, with the figures of the selected rows."""
     scenes = charts_scene(selection, names)
     for scene in scenes if selection.mask is not None else []:
-        column = selection.part([scene["name"]])[scene["name"]]
-        (summary,) = summarize([column])
-        scene["selectedFacts"] = facts_of(profile_column(column, summary, Histogram([])))
+        figures = selection.figures(scene["name"])
+        scene["selectedFacts"] = (
+            facts_of(profile_column(*figures, Histogram([]))) if figures else []
+        )
     return scenes
 
 

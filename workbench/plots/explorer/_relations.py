@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from itertools import chain
 
+import pandas as pd
+
 from workbench._wording import counted
 from workbench.exploring import Selection
-from workbench.frames import Column
+from workbench.frames import Column, Frame
 from workbench.plots._geometry import Scene
 from workbench.plots._relations import constancy, heatmap_scene, no_heatmap, omission, scores_scene
 from workbench.plots.explorer._charts import charts_scene
+from workbench.scanning import Scan
 from workbench.stats import association, correlation, mutual_info
 from workbench.stats._clustering import strongest_pair
 from workbench.stats._crossfilter import Binned, count_pairs
@@ -17,9 +20,24 @@ from workbench.stats._crossfilter import Binned, count_pairs
 _MOST_PAIRED = {"pearson": 500, "spearman": 100, "kendall": 40, "association": 100}
 _MOST_CURVES = 30
 
+MERGING_METHODS = ("pearson", "spearman")
+
 
 def _varies(column: Column) -> bool:
     return bool(column.min() != column.max())
+
+
+def _matrix(selection: Selection, method: str, names: Sequence[str]) -> pd.DataFrame | None:
+    """Of those columns that vary."""
+    part = selection.every_row(names) if method in MERGING_METHODS else selection.part(names)
+    if isinstance(part, Scan):
+        matrix = correlation(part, method=method)
+        varying = [name for name in matrix if pd.notna(matrix.at[name, name])]
+        return matrix.loc[varying, varying]
+    part = part.select([name for name in names if _varies(part[name])])
+    if part.shape[1] < 2:
+        return None
+    return association(part) if method == "association" else correlation(part, method=method)
 
 
 def matrix_scene(selection: Selection, method: str, names: Sequence[str]) -> Scene:
@@ -29,12 +47,11 @@ def matrix_scene(selection: Selection, method: str, names: Sequence[str]) -> Sce
     what, call = ("columns", method) if is_mixed else ("numeric columns", "correlation")
     eligible = [name for name in names if is_mixed or frame[name]._type.is_numeric]
     tried = sorted(eligible, key=lambda name: name != target)[: _MOST_PAIRED[method]]
-    part = selection.part([name for name in eligible if name in tried])
-    constant = [name for name in part if not _varies(part[name])]
-    part = part.drop(constant)
-    if part.shape[1] < 2:
+    chosen = [name for name in eligible if name in tried]
+    matrix = _matrix(selection, method, chosen) if len(chosen) > 1 else None
+    if matrix is None or len(matrix) < 2:
         return no_heatmap(f"A heat map needs two {what} that vary on the selected rows.")
-    matrix = association(part) if is_mixed else correlation(part, method=method)
+    constant = [name for name in chosen if name not in matrix]
     notes = [
         *constancy(constant),
         *omission(len(matrix), len(eligible) - len(constant), what, call),
@@ -78,7 +95,8 @@ def target_scene(selection: Selection, names: Sequence[str]) -> Scene:
     if target is None:
         note = "Choose a target to rank the other columns by what they say about it."
         return {"items": [], "charts": [], "note": note}
-    part = selection.part([target, *(name for name in names if name != target)])
-    scene = scores_scene(None if part[target]._operand.is_blank else mutual_info(part, target))
+    part = selection.every_row([target, *(name for name in names if name != target)])
+    is_blank = isinstance(part, Frame) and part[target]._operand.is_blank
+    scene = scores_scene(None if is_blank else mutual_info(part, target))
     first = [item["name"] for item in scene["items"][:_MOST_CURVES]]
     return scene | {"charts": charts_scene(selection, first)}

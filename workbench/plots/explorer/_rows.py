@@ -24,6 +24,7 @@ def cells_scene(selection: Selection, start: int, count: int, names: Sequence[st
     return {
         "start": start,
         "names": list(names),
+        "rows": rows.to_list(),
         "numbers": [f"{row:,}" for row in table.origins_of(rows)],
         "cells": [cells(column, 0, len(rows), width=_CELL_WIDTH) for column in columns],
     }

@@ -36,6 +36,7 @@ def status_scene(selection: Selection) -> Scene:
     return {
         "rows": selection.rows,
         "count": selection.description,
+        "provenance": selection.provenance,
         "isFiltered": selection.mask is not None,
         "chips": list(_chips(selection)),
         "sort": sort._asdict() if sort else None,

@@ -30,13 +30,14 @@ class Gestures:
         steps = (view.sort, view.cast, view.set_target, view.reset, view.undo, view.redo)
         return {method.__name__: method for method in (*own, self.exclude, self.upload, *steps)}
 
-    def _require(self, edition: int) -> None:
+    def require(self, edition: int) -> None:
+        """Refuse a request about a table that has since been edited."""
         if edition != self._view._table["edition"]:
             raise StateError("the table has changed since that was drawn; try again")
 
     def brush(self, edition: int, bars: dict[str, list[int]], gesture: str | None = None) -> None:
         """Keep the rows of some bars of each column. No bars remove its filter."""
-        self._require(edition)
+        self.require(edition)
         steps = self._view._steps
         for (name, chosen), binned in zip(bars.items(), self._table.binned([*bars]), strict=True):
             places, has_axis = binned.places, binned.binning.axis is not None
@@ -79,7 +80,7 @@ class Gestures:
         self, edition: int, kind: Literal["edit", "pick", "filter", "sort"], key: int | str
     ) -> None:
         """Take away a chip."""
-        self._require(edition)
+        self.require(edition)
         view, steps = self._view, self._view._steps
         if kind == "edit":
             view._do(steps.unedited(whole_number("key", key, least=0, most=len(steps.edits) - 1)))

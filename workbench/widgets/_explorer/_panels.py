@@ -20,7 +20,7 @@ _MOST_COLUMNS = 200
 # How long the kernel waits for a job before it answers "not yet". A brush waits for its charts,
 # since nothing else is worth answering meanwhile, but must never wait behind a heat map.
 _SCREEN_PATIENCE = 0.25
-_PANEL_PATIENCE = 0.02
+PANEL_PATIENCE = 0.02
 
 Method = Literal["pearson", "spearman", "kendall", "association"]
 
@@ -33,6 +33,9 @@ def _few(names: list[str]) -> list[str]:
 class Panels:
     """`names` are the columns that the search leaves, or None for all of them."""
 
+    caveat = ""
+    """What to say of anything that is drawn from the rows in memory, if those are not all."""
+
     def __init__(
         self, selection: Selection, other: Frame | None, offers: dict[str, Remedy]
     ) -> None:
@@ -44,7 +47,7 @@ class Panels:
         slow = (self.matrix, self.missing, self.ranking, self.findings, self.comparison)
         return {
             **{work.__name__: jobs.handler(work, patience=_SCREEN_PATIENCE) for work in quick},
-            **{work.__name__: jobs.handler(work, patience=_PANEL_PATIENCE) for work in slow},
+            **{work.__name__: jobs.handler(work, patience=PANEL_PATIENCE) for work in slow},
             "csv": self.csv,
         }
 
@@ -94,7 +97,7 @@ class Panels:
         if scope == "all" or selection.mask is None:
             profile = selection.table.profile(target)
         else:
-            profile = Profile(selection.part(self._named(None)), target=target)
+            profile = Profile(selection.every_row(self._named(None)), target=target)
 
         def buttons(finding: Finding) -> Scene:
             offers = {str(hash(repr(offer))): offer for offer in remedies(finding, target)}

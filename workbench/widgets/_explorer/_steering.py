@@ -1,7 +1,8 @@
 """The explorer's Python interface: each click has a method that does the same."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,6 @@ from workbench._wording import counted
 from workbench.errors import InvalidTypeError, OutOfRangeError
 from workbench.exploring import Edit, History, Sort, Steps, condition_of, edit_of
 from workbench.frames import Column, as_column
-from workbench.stats._crossfilter import count_selected
 
 
 def _positions(rows: Any, length: int) -> Column:
@@ -45,9 +45,12 @@ class Steering:
     def _steps(self) -> Steps:
         return self._history.current.steps
 
-    def _do(self, steps: Steps, gesture: str | None = None) -> None:
-        if self._history.do(steps, gesture):
+    def _move(self, step: Callable[[], bool]) -> None:
+        if step():
             self._announce()
+
+    def _do(self, steps: Steps, gesture: str | None = None) -> None:
+        self._move(partial(self._history.do, steps, gesture))
 
     def _edit(self, *edits: Edit) -> None:
         steps = self._steps
@@ -145,13 +148,11 @@ class Steering:
 
     def undo(self) -> None:
         """Take back the last step, if there is one. A whole drag is one step."""
-        if self._history.undo():
-            self._announce()
+        self._move(self._history.undo)
 
     def redo(self) -> None:
         """Do again what `undo` took back, if anything."""
-        if self._history.redo():
-            self._announce()
+        self._move(self._history.redo)
 
     def histograms(self) -> "dict[str, pd.Series[int]]":
         """For each column, the selected rows in each of its bars, by the bar's label.
@@ -166,7 +167,7 @@ class Steering:
         selection = self._history.current
         names = selection.table.frame.columns
         with native.showing_progress("Binning"):
-            counted_bins = count_selected(selection.table.binned(names), selection.mask)
+            counted_bins = selection.histograms(names)
         return {
             name: pd.Series([b.rows for b in bins], [b.label for b in bins], int, name)
             for name, (bins, _) in zip(names, counted_bins, strict=True)

@@ -1,7 +1,7 @@
 """The explorer as a widget: what it tells the browser, and what it tells its observers."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import anywidget
 import traitlets
@@ -10,21 +10,24 @@ from workbench import _display
 from workbench import _native as native
 from workbench._wording import counted, quote
 from workbench.errors import StateError
-from workbench.exploring import History, Remedy, Selection, Steps, Table
+from workbench.exploring import History, Remedy, Selection, Steps, Table, Texts
 from workbench.frames import Frame, as_frame
 from workbench.plots.explorer import explorer_still, status_scene
 from workbench.profiling import Profile
+from workbench.stats._words import is_free_text
 from workbench.widgets._explorer._gestures import Gestures
 from workbench.widgets._explorer._panels import Panels
 from workbench.widgets._explorer._steering import Steering
+from workbench.widgets._explorer._text_tab import TextTab
 from workbench.widgets._jobs import Jobs
+from workbench.widgets._model_names import takes_models
 from workbench.widgets._view import Handlers, View, built
 
 _OPENING_ROWS = 40
 _OPENING_COLUMNS = 12
 
 
-class _Derived(traitlets.TraitType[Any, Any]):
+class Derived(traitlets.TraitType[Any, Any]):
     """A trait that can be observed and linked from, but is worked out only when it is read."""
 
     def __init__(self, derive: Callable[[Selection], Any]) -> None:
@@ -73,10 +76,13 @@ class Explorer(Steering, View):
 
     _esm = built("explorer.js")
 
-    selection = _Derived(lambda selection: selection.frame)
-    selected_rows = _Derived(lambda selection: selection.rows)
-    code = _Derived(lambda selection: selection.code)
-    target = _Derived(lambda selection: selection.steps.target)
+    selection = Derived(lambda selection: selection.frame)
+    selected_rows = Derived(lambda selection: selection.rows)
+    code = Derived(lambda selection: selection.code)
+    target = Derived(lambda selection: selection.steps.target)
+
+    # These are worked out only for those who observe them by name.
+    _costly: ClassVar[tuple[str, ...]] = ("selection",)
 
     # The columns, which change only with an edit, and the rest, which changes with every step.
     _table: "traitlets.Dict[str, Any]" = traitlets.Dict().tag(sync=True)
@@ -86,20 +92,22 @@ class Explorer(Steering, View):
     _studio = anywidget.WidgetTrait().tag(sync=True)
 
     def __init__(self, table: Any, *, target: str | None = None, against: Any = None) -> None:
-        frame = as_frame(table, copy=True)._require_columns("explore")
-        steps = Steps(target=None if target is None else str(target))
-        selection = Selection(steps, Table(frame))
+        selection = self._opened(table, Steps(target=None if target is None else str(target)))
+        frame = selection.table.frame
         self._past: History | None = History(selection)
         self._announced: Selection | None = selection
         self._other = None if against is None else self._as_other(against)
         self._offers: dict[str, Remedy] = {}
-        self._jobs = Jobs()
+        self._jobs, self._texts = Jobs(), Texts()
         self._size = f"{counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}"
         self._counts = dict.fromkeys(("revision", "edition", "picks", "others"), 0)
         names = frame.columns[:_OPENING_COLUMNS]
         with native.showing_progress("Opening"):
             opening = self._panels().screen(0, _OPENING_ROWS, names, names)
         super().__init__(_table=self._draw_table(), _status=self._draw_status(), _opening=opening)
+
+    def _opened(self, table: Any, steps: Steps) -> Selection:
+        return Selection(steps, Table(as_frame(table, copy=True)._require_columns("explore")))
 
     @staticmethod
     def _as_other(table: Any) -> Frame:
@@ -127,9 +135,11 @@ class Explorer(Steering, View):
         return {
             "edition": self._counts["edition"],
             "rows": len(frame),
-            "lastNumber": f"{len(self._history.current.table.original):,}",
+            "lastNumber": f"{self._history.current.table.last_number:,}",
             "names": frame.columns,
             "types": list(frame.types.values()),
+            "texts": [name for name in frame if is_free_text(frame[name])],
+            "takesModels": takes_models(),
             "notes": frame.notes,
         }
 
@@ -149,7 +159,7 @@ class Explorer(Steering, View):
         self._counts["revision"] += 1
         self._counts["picks"] += after.steps.pick not in (None, before.steps.pick)
         with self.hold_sync():
-            if after.table is not before.table:
+            if not after.table.is_drawn_as(before.table):
                 self._counts["edition"] += 1
                 self._offers = {}
                 self._table = self._draw_table()
@@ -157,15 +167,17 @@ class Explorer(Steering, View):
         self._tell_observers(before, after)
 
     def _tell_observers(self, before: Selection, after: Selection) -> None:
-        names = ["target", "selected_rows", "code"]
-        # Copying the rows out is costly, so it is done only for those who ask for them by name.
-        if self._trait_notifiers.get("selection", {}).get("change") and before.code != after.code:
-            names.append("selection")
-        for name in names:
-            old, new = map(getattr(Explorer, name).derive, (before, after))
+        for name in ("target", "selected_rows", "code", "selection"):
+            is_wanted = self._trait_notifiers.get(name, {}).get("change")
+            if name in self._costly and not (is_wanted and before.code != after.code):
+                continue
+            old, new = map(getattr(type(self), name).derive, (before, after))
             if old != new:
                 change = traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change")
                 self.notify_change(change)
+
+    def _require_rows_in_memory(self) -> None:
+        """Raises unless a studio can follow this view."""
 
     def _open_studio(self) -> None:
         """Show the training studio under the table."""
@@ -179,6 +191,7 @@ class Explorer(Steering, View):
         return {
             **Gestures(self).handlers(),
             **self._panels().handlers(self._jobs),
+            **TextTab(self).handlers(),
             "job.poll": self._jobs.poll,
             "job.cancel": self._jobs.cancel,
             "train": self._open_studio,
@@ -194,37 +207,8 @@ class Explorer(Steering, View):
         if self._studio is not None:
             self._studio.close()
         self._past = self._announced = self._other = None
-        self._offers = {}
+        self._offers, self._texts = {}, Texts()
 
     def __repr__(self) -> str:
         target = self._status["target"]
         return f"Explorer of {self._size}" + f", against {quote(target)}" * (target is not None)
-
-
-def explore(table: Any, *, target: str | None = None, against: Any = None) -> Explorer:
-    """Open a table in a notebook: brush its histograms, see how its columns relate, and mend it.
-
-    Everything shown is computed in the kernel from all rows. The result is an ipywidget.
-
-    Parameters
-    ----------
-    table
-        A Frame, or anything that `wb.Frame` takes. Later edits to it do not change the view.
-    target : str, optional
-        A column to rank the others against, and to draw over their histograms.
-    against : table, optional
-        A second table, for the Compare tab.
-
-    Examples
-    --------
-    >>> view = wb.explore(wb.datasets.penguins(), target="species")
-    >>> view.filter("island", values=["Dream"])
-    >>> view.filter("body_mass_g", between=(3000, 4000))
-    >>> view.selection.shape
-    (92, 8)
-    >>> print(view.code)
-    frame = wb.Frame(frame)
-    frame = frame.filter(frame["island"] == "Dream")
-    frame = frame.filter((frame["body_mass_g"] >= 3000) & (frame["body_mass_g"] <= 4000))
-    """
-    return Explorer(table, target=target, against=against)

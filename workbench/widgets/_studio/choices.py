@@ -33,6 +33,7 @@ class Choices:
     folds: str = ""
     seed: str = ""
     model: str = "boosting"
+    text_model: str | None = None
     typed: dict[tuple[str, str], str] = field(default_factory=dict)
     """By model and setting, so that trying another model loses nothing."""
     schedule: str = next(iter(SCHEDULES))

@@ -10,6 +10,7 @@ from workbench.errors import ColumnNotFoundError, StateError
 from workbench.exploring import Selection
 from workbench.frames import Frame
 from workbench.training import RateSearch
+from workbench.widgets._model_names import typed_model
 from workbench.widgets._studio.choices import Choices
 from workbench.widgets._studio.jobs import Job, Jobs
 from workbench.widgets._studio.plan import Plan
@@ -51,6 +52,7 @@ class Form:
             "adopt_split": self._adopt_split,
             "advise": self._advise,
             "choose_model": self._choose_model,
+            "choose_text_model": self._choose_text_model,
             "choose_schedule": self._choose_schedule,
             "type": self._type,
             "type_setting": self._type_setting,
@@ -61,6 +63,10 @@ class Form:
     def features(self) -> list[str]:
         """The ticked columns."""
         return self.choices.features(self.source.table, self.survey.leaks if self.survey else ())
+
+    def texts(self) -> list[str]:
+        """Those of them that are free text."""
+        return [name for name in self.features() if name in self.source.explorer._table["texts"]]
 
     def matches(self) -> list[str]:
         """The columns on offer that answer to the search, with the suspects first."""
@@ -84,7 +90,10 @@ class Form:
         """The choices and the selection of this moment. Call the result from a job."""
         if self.choices.target is None:
             raise StateError("choose the column to predict first")
-        return partial(self._plan, self.source.selection, copy.deepcopy(self.choices))
+        choices = copy.deepcopy(self.choices)
+        # Its field shows only beside a column that it would read.
+        choices.text_model = choices.text_model if self.texts() else None
+        return partial(self._plan, self.source.selection, choices)
 
     def _plan(self, selection: Selection, choices: Choices) -> Plan:
         """It waits for the search for leaks, or a quick hand would train on them."""
@@ -196,6 +205,9 @@ class Form:
 
     def _choose_model(self, value: str) -> None:
         self.choices.model = one_of("model", value, MODELS)
+
+    def _choose_text_model(self, value: str) -> None:
+        self.choices.text_model = typed_model(value)
 
     def _choose_schedule(self, value: str) -> None:
         self.choices.schedule = one_of("schedule", value, SCHEDULES)

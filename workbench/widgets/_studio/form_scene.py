@@ -11,6 +11,7 @@ from workbench.evaluation import score_name, score_text
 from workbench.plots._geometry import Scene
 from workbench.plots.studio import schedule_scene, search_scene
 from workbench.split import Split
+from workbench.widgets._model_names import takes_models
 from workbench.widgets._studio.choices import DEFAULT_FOLDS, DEFAULT_PERCENT
 from workbench.widgets._studio.form import Form
 from workbench.widgets._studio.jobs import in_words
@@ -170,6 +171,7 @@ def _model(form: Form) -> Scene:
         "offers": {name: offer.title for name, offer in MODELS.items()},
         "hint": MODELS[choices.model].hint,
         "fields": fields,
+        "text": {"model": choices.text_model or ""} if takes_models() and form.texts() else None,
         "pace": _pace(form, defaults["learning_rate"]) if "schedule" in defaults else None,
     }
 

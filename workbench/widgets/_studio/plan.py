@@ -40,6 +40,7 @@ class Plan:
     @cached_property
     def _problem(self) -> Problem:
         problem = read_problem(self.selection.frame, self.target, self.task, self._unticked())
+        problem = problem.read_by(self.choices.text_model)
         # The code is to list the columns that are used, rather than those that are not.
         return replace(problem.under(self.choices.split()), has_chosen_features=True)
 

@@ -83,6 +83,7 @@ class Studio(Page):
     def _source_of(table: Any, target: str | None) -> Source:
         if not isinstance(table, Explorer):
             return Source(Explorer(table, target=target), is_own=True)
+        table._require_rows_in_memory()
         source = Source(table, is_own=False)
         if target is not None:
             (source.target,) = source.table.select([target]).columns
