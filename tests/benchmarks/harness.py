@@ -58,9 +58,11 @@ def describe_machine():
         "polars",
         "pyarrow",
         "scikit-learn",
+        "sentence-transformers",
         "skrub",
         "taichi",
         "torch",
+        "transformers",
         "xgboost-cpu",
     )
     lines = [
@@ -83,7 +85,7 @@ def memory_bandwidth():
     return sum(part.nbytes for part in parts) / seconds
 
 
-def _peak_since_reset():
+def peak_since_reset():
     """The most resident memory since the last call. Only Linux can tell."""
     status = Path("/proc/self/status")
     if not status.exists():
@@ -96,14 +98,14 @@ def _peak_since_reset():
 def _serve(prepare, connection):
     work, answer = prepare()
     gc.collect()
-    _peak_since_reset()
+    peak_since_reset()
     resting = psutil.Process().memory_info().rss
     connection.send(None)
     while wants_answer := connection.recv():
         start = time.perf_counter()
         result = work()
         seconds = time.perf_counter() - start
-        extra = _peak_since_reset() - resting
+        extra = peak_since_reset() - resting
         connection.send((seconds, extra, answer(result) if wants_answer == "answer" else None))
         del result
         gc.collect()
