@@ -5,8 +5,9 @@ import subprocess
 import sys
 
 import nbformat
+import pytest
 
-from tests.course.lessons import ROOT, cells, every_lesson, exercises, read, solution_cell
+from tests.course.lessons import LESSONS, ROOT, cells, exercises, read, solution_cell
 
 # The Makefile's PINNED, under which the outputs were stored.
 PINNED = {"WORKBENCH_ISA": "baseline", "WORKBENCH_PROGRESS": "0"}
@@ -38,7 +39,13 @@ def nbval(notebook, folder):
     return result
 
 
-@every_lesson
+def as_case(path):
+    """A lesson that downloads a model belongs to `make test-models`."""
+    marks = [pytest.mark.models] if "wb.text." in path.read_text() else []
+    return pytest.param(path, id=path.stem, marks=marks)
+
+
+@pytest.mark.parametrize("path", [*map(as_case, LESSONS)])
 def test_a_lesson_and_its_solutions_print_what_is_stored(path, tmp_path):
     notebook = with_solutions(read(path))
     result = nbval(notebook, tmp_path)

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from docs.sphinxext.links import broken_links, tokens_of
+from tests.text.tiny import stand_in
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
@@ -22,6 +23,7 @@ def examples(page):
 def run(page, names):
     """Give the names that it defined. A traceback has the page's own line numbers."""
     for example in examples(page):
+        stand_in(Path(), example.content)
         if "import torch" in example.content:
             pytest.importorskip("torch")
         exec(compile("\n" * (example.map[0] + 1) + example.content, page, "exec"), names)
