@@ -2,6 +2,7 @@
 
 import tempfile
 from functools import partial
+from multiprocessing.util import Finalize
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,10 @@ def files(count):
 def cluster(workers):
     from distributed import Client
 
-    return Client(n_workers=workers, threads_per_worker=1, dashboard_address="127.0.0.1:0")
+    client = Client(n_workers=workers, threads_per_worker=1, dashboard_address="127.0.0.1:0")
+    # An exiting contender kills its children, which their nannies would take for a crash.
+    Finalize(None, client.close, exitpriority=100)
+    return client
 
 
 def ours(count, workers=0):
