@@ -83,6 +83,29 @@ def test_a_note_names_numbers_and_dates_that_are_taken_as_labels(table):
     assert [note.split()[0] for note in notes] == ['"x"', '"day"']
 
 
+@pytest.mark.parametrize(
+    ("model", "named"),
+    [
+        ("boosting", ["rare"]),
+        ("forest", ["rare"]),
+        (wb.models.TreeRegressor(categorical=["number"]), ["rare", "number"]),
+        ("linear", []),
+        ("mlp", []),
+    ],
+)
+def test_a_note_names_categories_that_trees_mostly_pool(table, model, named):
+    numbers = np.arange(200) % 50
+    table = table[["y"]].assign(
+        rare=[f"c{n}" if row % 4 else None for row, n in enumerate(numbers)],
+        number=numbers,
+        ordered=pd.Categorical(numbers, ordered=True),
+        few=[f"c{n % 25}" for n in numbers],
+        long_tail=[f"c{row}" if row % 3 == 0 else "usual" for row in range(200)],
+    )
+    notes = wb.train(table, "y", model=model).notes
+    assert [note.split('"')[1] for note in notes if "too rare for trees" in note] == named
+
+
 def test_partial_dependence_takes_half_floats(table):
     run = wb.train(table.astype({"x": "float16"}), "y", model="linear")
     assert run.diagnose().partial_dependence("x").table["y"].is_monotonic_increasing

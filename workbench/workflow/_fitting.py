@@ -13,6 +13,7 @@ from workbench.evaluation import Classes
 from workbench.frames import Column, Frame, as_tensor, concat, factorize, locate, take
 from workbench.models._rounds import RoundsEstimator
 from workbench.models._scanned import ScannedFeatures
+from workbench.models._trees.model import TreeModel
 from workbench.preprocessing._target_means import Folds
 from workbench.profiling._column_checks import stored_as_text
 from workbench.split import Split, random
@@ -157,6 +158,8 @@ class Fitting:
         encoded = encoder.fit_transform(features, self._targets(rows))
         self.model.encoder = encoder.set_params(cv=encoder_for(self.model.estimator).cv)
         follow_encoded_columns(self.model.estimator, encoder)
+        if isinstance(self.model.estimator, TreeModel):
+            self.notes += self.model.estimator._pooling_notes(encoded)
         if not self._streams:
             return encoded
         self._out_of_fold = OutOfFold.of(encoder, rows, encoded)

@@ -63,8 +63,16 @@ def _common_levels(column: Column, most: int) -> Column:
     return tally["level"]
 
 
-def _is_category(kind: DataType) -> bool:
-    return kind.name == "text" or isinstance(kind.origin, pd.CategoricalDtype)
+def is_mostly_pooled(column: Column, most: int) -> bool:
+    """Whether over half of the values would share the bin for rare categories."""
+    told_apart = ~locate(column, _common_levels(column, most)).is_missing()
+    return bool(2 * told_apart.sum() < len(column) - column.missing)
+
+
+def is_unordered(kind: DataType) -> bool:
+    """Whether it is one of categories, which have no order."""
+    is_category = kind.name == "text" or isinstance(kind.origin, pd.CategoricalDtype)
+    return is_category and not kind.is_ordered
 
 
 def _column(features: Features, position: int) -> Column:
@@ -91,7 +99,7 @@ class Binning:
             max_categories = max_categories if max_bins > BYTE_BINS else BYTE_BINS - 1
         cuts = []
         for position, (name, kind) in enumerate(features.types.items()):
-            if name in categorical or (_is_category(kind) and not kind.is_ordered):
+            if name in categorical or is_unordered(kind):
                 cuts.append(Cuts(None, _common_levels(_column(features, position), max_categories)))
             else:
                 room = np.empty(min(max_bins, len(features)) - 1)

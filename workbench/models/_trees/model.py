@@ -13,10 +13,11 @@ from workbench._arguments import whole_number
 from workbench._native import lib, runtime
 from workbench._wording import listing, quote, unique_names
 from workbench.errors import InvalidValueError, OutOfMemoryError
+from workbench.frames import Frame
 from workbench.models._estimator import Estimator
 from workbench.models._rows import Features, Rows, named_columns
 from workbench.models._targets import Classifier, Regressor
-from workbench.models._trees.binning import BYTE_BINS, Binning
+from workbench.models._trees.binning import BYTE_BINS, Binning, is_mostly_pooled, is_unordered
 from workbench.models._trees.ensemble import Ensemble
 from workbench.models._trees.examples import Examples
 from workbench.tensors import Tensor
@@ -134,6 +135,17 @@ class TreeModel(Estimator):
             baseline = baseline[1:]
         self._ensemble = Ensemble(binning, baseline, self._is_boosted, self._seed())
         return examples
+
+    def _pooling_notes(self, features: Frame) -> list[str]:
+        """On the columns of which these trees would learn little, whatever they have to tell."""
+        categorical = named_columns("categorical", self.categorical, features.columns)
+        return [
+            f"Most rows of {quote(name)} are in categories too rare for trees to tell apart, so "
+            'those count as one. model="linear" can use them; if they are subjects, split by group.'
+            for name, column in features._columns.items()
+            if (name in categorical or is_unordered(column._type))
+            and is_mostly_pooled(column, self._max_categories)
+        ]
 
     def _scan_notes(self) -> list[str]:
         pairs = zip(self._inputs, self._ensemble.binning.cuts, strict=True)
