@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 
 import workbench as wb
 from tests.prose import AWKWARD, reviews
-from tests.text.tiny import tiny_encoder
+from tests.text.tiny import tiny_encoder, write_json
 from workbench import _native as native
 from workbench.preprocessing import HashedTfidf, TextEmbedder, _named_encoder, _text_memo
 from workbench.preprocessing._text_memo import TextMemo
@@ -52,6 +52,14 @@ def test_with_a_model_it_gives_the_models_vectors(folder, quantize):
     expected = wb.text.Encoder.load(folder, quantize=quantize).embed(texts, normalize=True).numpy()
     np.testing.assert_array_equal(embedder.transform({"note": texts}), np.nan_to_num(expected))
     assert len(embedder.get_feature_names_out()) == expected.shape[1]
+
+
+def test_a_folder_whose_pooling_has_changed_is_loaded_again(folder):
+    before = TextEmbedder(folder).fit_transform(TEXTS[:3])
+    write_json(folder / "1_Pooling/config.json", {"pooling_mode_cls_token": True})
+    expected = wb.text.Encoder.load(folder).embed(TEXTS[:3]).numpy()
+    np.testing.assert_array_equal(TextEmbedder(folder).fit_transform(TEXTS[:3]), expected)
+    assert not np.allclose(before, expected)
 
 
 def test_a_models_components_are_scikit_learns(folder):

@@ -265,6 +265,20 @@ def test_a_weight_that_is_not_finite_is_neither_quantized_nor_sampled_from(
         model.generate("the")
 
 
+def test_an_encoder_s_damaged_weights_do_not_pass_for_a_missing_text(tmp_path):
+    weights = read_weights(tiny_encoder(tmp_path))
+    next(array for name, array in weights.items() if "output.dense.weight" in name)[0, 0] = np.nan
+    write_safetensors(tmp_path / "model.safetensors", weights)
+    with pytest.raises(ValueError, match="the model's weights are damaged"):
+        Encoder.load(tmp_path).embed(["the flight"])
+
+
+@pytest.mark.parametrize("name", ["Cache", "Encoder", "LanguageModel", "Tokenizer"])
+def test_calling_a_class_says_how_to_make_one(decoder_folder, name):
+    with pytest.raises(TypeError, match=rf"make one with (wb.text.{name}.load|model.cache)"):
+        getattr(wb.text, name)(decoder_folder)
+
+
 def test_misaligned_weights_and_a_byte_order_mark_change_nothing(tmp_path, model):
     config = tiny_decoder(tmp_path) / "config.json"
     config.write_text(config.read_text(), encoding="utf-8-sig")

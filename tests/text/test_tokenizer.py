@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import tokenizers
@@ -5,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import workbench as wb
-from tests.text.tiny import byte_tokenizer, word_tokenizer, write_json
+from tests.text.tiny import byte_tokenizer, tiny_decoder, word_tokenizer, write_json
+from workbench.errors import LoadError
 from workbench.text import Tokenizer
 
 ANY_TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\ufffd"))
@@ -155,3 +158,32 @@ def test_a_template_finds_older_special_tokens_and_may_mark_the_assistant_s_part
     template = "{{ bos_token }}{% generation %}{{ messages[0].content }}{% endgeneration %}!"
     (tmp_path / "special_tokens_map.json").write_text('{"bos_token": {"content": "<|im_start|>"}}')
     assert rendered(saved(tmp_path, chat_template=template)) == "<|im_start|>a!"
+
+
+@pytest.mark.parametrize("prefix", ["none", "normalizer", "pre-tokenizer"])
+@pytest.mark.parametrize("more", [" a", ", a", "\n\na"])
+def test_text_appended_to_a_cache_gets_no_space_of_its_own(tmp_path, prefix, more):
+    inner, steps = sentencepiece_like(), tokenizers.normalizers
+    if prefix == "normalizer":
+        inner.normalizer = steps.Sequence([steps.Prepend("▁"), inner.normalizer])
+    elif prefix == "pre-tokenizer":
+        inner.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace(prepend_scheme="first")
+    saved(tiny_decoder(tmp_path, vocab_size=inner.get_vocab_size()), inner)
+    model = wb.text.LanguageModel.load(tmp_path)
+    cache, whole = model.cache(), model.logits("a a" + more)
+    model.logits("a a", cache=cache)
+    last = model.logits(more, cache=cache)[-1]
+    assert len(cache) == len(whole)
+    np.testing.assert_allclose(last.numpy(), whole[-1].numpy(), atol=1e-4)
+
+
+def test_a_panic_of_the_library_is_an_ordinary_error(tmp_path):
+    sound, path = json.loads(byte_tokenizer().to_str()), tmp_path / "tokenizer.json"
+    write_json(path, sound | {"normalizer": {"type": "Precompiled", "precompiled_charsmap": "AA"}})
+    with pytest.raises(LoadError, match="is not a tokenizer"):
+        Tokenizer.load(tmp_path)
+    undefined = [{"SpecialToken": {"id": "<s>", "type_id": 0}}]
+    template = {"type": "TemplateProcessing", "single": undefined, "pair": [], "special_tokens": {}}
+    write_json(path, sound | {"post_processor": template})
+    with pytest.raises(wb.WorkbenchError, match="tokenizer"):
+        Tokenizer.load(tmp_path).encode("the")

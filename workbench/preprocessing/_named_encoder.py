@@ -49,7 +49,8 @@ def _identity(name: str) -> tuple[Any, ...]:
     """A folder is another model once its files have changed."""
     with suppress(OSError):
         folder = resolve(name)
-        return folder, max((file.stat().st_mtime_ns for file in folder.iterdir()), default=0)
+        files = [*folder.iterdir(), *folder.glob("*/config.json")]
+        return folder, max((file.stat().st_mtime_ns for file in files), default=0)
     return (name,)
 
 

@@ -33,6 +33,8 @@ class Cache:
     """
 
     def __init__(self, network: Network) -> None:
+        if not isinstance(network, Network):
+            raise InvalidTypeError("make one with model.cache()")
         out = ffi.new("wb_cache **")
         native.call(lib.wb_cache_create, network.handle, out)
         self._handle = ffi.gc(out[0], lib.wb_cache_release)

@@ -9,13 +9,14 @@ from workbench._arguments import flag
 from workbench._native import lib
 from workbench._warnings import warn
 from workbench._wording import counted
+from workbench.errors import InvalidValueError
 from workbench.tensors import Tensor, tensor
 from workbench.text._batches import distinct, encoded, in_batches, run_batch
 from workbench.text._bert import read_bert
 from workbench.text._inputs import many_texts
 from workbench.text._model import Model
 from workbench.text._recipe import read_recipe
-from workbench.text._source import Source
+from workbench.text._source import Source, require_source
 
 # As in PyTorch, so that a vector of zeros stays one.
 _LEAST_LENGTH = 1e-12
@@ -44,7 +45,8 @@ class Encoder(Model):
 
     _read = read_bert
 
-    def __init__(self, source: Source, quantize: str | None) -> None:
+    def __init__(self, source: Source, quantize: str | None = None) -> None:
+        require_source(self, source)
         self._recipe = read_recipe(source)
         super().__init__(source, quantize)
         limit = self._recipe.most_tokens or self._tokenizer._config.get("model_max_length")
@@ -92,6 +94,10 @@ class Encoder(Model):
                         self._recipe.pooling,
                         shape=shape,
                     )
+                    if not np.isfinite(pooled).all():
+                        raise InvalidValueError(
+                            "a vector is NaN or infinite, so the model's weights are damaged"
+                        )
                     vectors[rows] = _of_unit_length(tensor(pooled)).numpy() if normalize else pooled
         if count := int(np.isin(places, cut).sum()):
             warn(

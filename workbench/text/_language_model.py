@@ -81,7 +81,7 @@ class LanguageModel(Model):
 
     _read = read_llama
 
-    def __init__(self, source: Source, quantize: str | None) -> None:
+    def __init__(self, source: Source, quantize: str | None = None) -> None:
         super().__init__(source, quantize)
         self._end_tokens = _end_tokens(source)
 
@@ -330,9 +330,10 @@ class LanguageModel(Model):
         log_odds = self.logits(tokens).log_softmax()
         return Reading(self._network.format, self.nbytes, self.perplexity(tokens), log_odds)
 
-    def _tokens(self, prompt: Prompt, *, special: bool = True) -> list[int]:
+    def _tokens(self, prompt: Prompt, *, is_sequel: bool = False) -> list[int]:
         if isinstance(prompt, str):
-            return self._tokenizer.encode(one_text("the prompt", prompt), special=special)
+            encode = self._tokenizer._encode_sequel if is_sequel else self._tokenizer.encode
+            return encode(one_text("the prompt", prompt))
         if prompt is None or isinstance(prompt, bytes | float):
             raise InvalidTypeError(
                 f"the prompt must be text or a list of tokens, not {type(prompt).__name__}"
@@ -341,7 +342,7 @@ class LanguageModel(Model):
 
     def _fitting(self, prompt: Prompt, earlier: int = 0) -> list[int]:
         """The tokens of a prompt that follows `earlier` others, if it can be read."""
-        tokens = self._tokens(prompt, special=earlier == 0)
+        tokens = self._tokens(prompt, is_sequel=earlier > 0)
         if not tokens:
             raise InvalidValueError("the prompt is empty, but it needs at least one token")
         if earlier + len(tokens) > self.context_length:

@@ -9,7 +9,7 @@ from workbench._files import PathLike
 from workbench._wording import file_size, quote
 from workbench.text._extra import from_extra
 from workbench.text._network import Network
-from workbench.text._source import Source
+from workbench.text._source import Source, require_source
 from workbench.text._tokenizer import Tokenizer
 
 
@@ -19,6 +19,7 @@ class Model:
     _read: ClassVar[Callable[..., Network]]
 
     def __init__(self, source: Source, quantize: str | None) -> None:
+        require_source(self, source)
         self._source = source
         self._quantize = quantize
         self._network = type(self)._read(source, is_quantized=quantize is not None)

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from workbench._files import PathLike, explaining, resolve
 from workbench._wording import quote
-from workbench.errors import FileAccessError, LoadError, MissingFileError
+from workbench.errors import FileAccessError, InvalidTypeError, LoadError, MissingFileError
 from workbench.text import _hub
 from workbench.text._settings import Settings
 
@@ -80,3 +80,9 @@ class Source:
         """A JSON file's fields. An optional file that is missing has none."""
         is_absent = is_optional and not self.find(file)
         return Settings({} if is_absent else self.json(file), file, self.refusal)
+
+
+def require_source(made: object, source: object) -> None:
+    """People call the class itself with a model's name, as other libraries let them."""
+    if not isinstance(source, Source):
+        raise InvalidTypeError(f"make one with wb.text.{type(made).__name__}.load(name_or_folder)")

@@ -1,6 +1,7 @@
 """Between text and tokens, through the tokenizers library."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from workbench.text._chat import Messages, default_template, render_chat, specia
 from workbench.text._extra import from_extra
 from workbench.text._inputs import many_texts, one_text, token_list
 from workbench.text._settings import Settings
-from workbench.text._source import Source
+from workbench.text._source import Source, require_source
 
 _TEMPLATE = "chat_template.jinja"
 # What a decoder writes for bytes that are not yet a whole character.
@@ -31,6 +32,17 @@ def _added(before: str, after: str) -> str:
         at for at, pair in enumerate(zip(before, after, strict=False)) if pair[0] != pair[1]
     )
     return after[next(differences, len(before)) :]
+
+
+@contextmanager
+def _failing_as(explained: Callable[[BaseException], Exception]) -> Iterator[None]:
+    """The library's panics are no `Exception`, and their class cannot be imported."""
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, Exception) or type(error).__name__ == "PanicException":
+            raise explained(error) from None
+        raise
 
 
 def _require_agreement(config: Settings, normalizer: Any) -> None:
@@ -67,12 +79,11 @@ class Tokenizer:
     """
 
     def __init__(self, source: Source) -> None:
+        require_source(self, source)
         tokenizers = from_extra("tokenizers")
         description = source.text("tokenizer.json")
-        try:
+        with _failing_as(lambda why: source.refusal(f"tokenizer.json is not a tokenizer ({why})")):
             self._inner = tokenizers.Tokenizer.from_str(description)
-        except Exception as error:
-            raise source.refusal(f"tokenizer.json is not a tokenizer ({error})") from None
         self._inner.no_padding()
         self._inner.no_truncation()
         self._name = source.name
@@ -173,17 +184,21 @@ class Tokenizer:
         return f"Tokenizer({quote(self._name)}, {counted(self._size, 'token')})"
 
     def _run(self, method: str, *arguments: Any, **options: Any) -> Any:
-        try:
+        with _failing_as(self._failure):
             return getattr(self._inner, method)(*arguments, **options)
-        except Exception as error:
-            raise InvalidValueError(
-                f"the tokenizer of {quote(self._name)} failed: {error}"
-            ) from None
+
+    def _failure(self, error: BaseException) -> InvalidValueError:
+        return InvalidValueError(f"the tokenizer of {quote(self._name)} failed: {error}")
 
     def _encode_all(self, texts: list[str], *, special: bool = True) -> list[list[int]]:
         return [
             one.ids for one in self._run("encode_batch_fast", texts, add_special_tokens=special)
         ]
+
+    def _encode_sequel(self, text: str) -> list[int]:
+        """Some tokenizers put a space before a text, so this one is made to follow a line end."""
+        start, whole, alone = self._encode_all(["\n", f"\n{text}", text], special=False)
+        return whole[len(start) :] if whole[: len(start)] == start else alone
 
     def _enough_of(self, text: str, most: int) -> str:
         """A start of it that has the same first `most` tokens, and more if the whole has."""
