@@ -6,6 +6,8 @@ enum {
     IDEOGRAPHS_END = 0x40000,
     /* One byte of a text can become at most a character of four, and a space. */
     MOST_GROWTH = 5,
+    SIGMA = 0x3C3,
+    FINAL_SIGMA = 0x3C2,
 };
 
 typedef struct character {
@@ -93,6 +95,7 @@ wb_status wb_reader_read(wb_reader *reader, wb_string text, const uint32_t *alph
         reader->starts[count++] = out - reader->bytes;
         out = encode(first.spelling, out);
         bool has_digit = first.role == WB_ROLE_DIGIT;
+        bool ends_in_sigma = false;
         while (at < end) {
             character next = decode(at, end, alphabet);
             if (!continues(first.role, next.role, at + next.size, end, alphabet)) {
@@ -101,6 +104,11 @@ wb_status wb_reader_read(wb_reader *reader, wb_string text, const uint32_t *alph
             at += next.size;
             out = encode(next.spelling, out);
             has_digit |= next.role == WB_ROLE_DIGIT;
+            ends_in_sigma = next.spelling == SIGMA;
+        }
+        /* The one letter whose lower case depends on its place. Both forms take two bytes. */
+        if (ends_in_sigma) {
+            encode(FINAL_SIGMA, out - 2);
         }
         *out++ = ' ';
         half_words += first.role == WB_ROLE_WORD ? 1 : 2 * (follows_space && !has_digit);

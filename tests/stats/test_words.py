@@ -1,6 +1,7 @@
 import uuid
 from collections import Counter
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -23,6 +24,15 @@ def test_words_are_those_that_a_reader_would_see():
     assert count_words(column).vocabulary["word"].to_list() == [
         *("don't", "stop", "in", "köln", "東", "京", "or", "cafe\u0301", "no", "5", "👍", "❤")
     ]
+
+
+def test_a_greek_word_in_capitals_ends_in_a_final_sigma():
+    word = "ΣΩΣ"
+    found = count_words(wb.Column([word, word.lower(), word[0]])).vocabulary
+    assert dict(zip(found["word"], found["rows"], strict=True)) == {
+        word.lower(): 2,
+        word[0].lower(): 1,
+    }
 
 
 def test_awkward_texts_are_counted_as_a_plain_loop_counts_them():
@@ -49,6 +59,7 @@ def test_shards_merge_to_the_same_counts_on_any_threads(on_threads):
 
 
 ROWS = range(400)
+TIMES = pd.date_range("2020", periods=400, freq="37h")
 
 
 @pytest.mark.parametrize(
@@ -67,6 +78,9 @@ ROWS = range(400)
         ([f"Ann{'a' * (row % 20)} Berg{'e' * (row // 20)}" for row in ROWS], False),
         ([f"GB{row} 12AB 34CD 56EF" for row in ROWS], False),
         ([f"山田{chr(0x4E00 + row)}子" for row in ROWS], False),
+        (TIMES.strftime("%a, %d %b %Y %H:%M:%S GMT"), False),
+        (TIMES.strftime("%A, %B %d, %Y %I:%M %p"), False),
+        (TIMES.strftime("%d %B %Y was a fine day"), True),
         (ROWS, False),
     ],
 )

@@ -10,6 +10,7 @@ from workbench import _native as native
 from workbench._native import Handle, ffi, lib
 from workbench.frames import Column, Frame, locate, new_handle, sequence, take
 from workbench.frames._grouping import Groups
+from workbench.frames._spellings import Interpreter
 from workbench.stats._summary import top_values
 
 _FEW_TEXTS = 20
@@ -83,7 +84,10 @@ def is_free_text(column: Column) -> bool:
         return False
     prose = ffi.new("wb_prose *")
     native.call(lib.wb_words_measure, column._handle, alphabet(), prose)
-    return bool(prose.texts >= enough and prose.words >= _WORDS_OF_PROSE * prose.texts)
+    if prose.texts < enough or prose.words < _WORDS_OF_PROSE * prose.texts:
+        return False
+    # A date has that many words if it names its weekday, month and zone.
+    return not Interpreter(column._operand).dates()
 
 
 def first_copies(column: Column) -> Column:
