@@ -64,4 +64,4 @@ def words_of(text):
     """By a pattern over each character's role, for the scripts that the tests use."""
     spelt = "".join(character.lower()[0] for character in text).replace("\u2019", "'")
     matches = re.finditer(r"WM*|L(?:[LM]|'(?=L))*", "".join(map(_role, text)))
-    return [spelt[slice(*match.span())] for match in matches]
+    return [re.sub(r"(?<=.)\u03c3$", "\u03c2", spelt[slice(*match.span())]) for match in matches]
