@@ -61,6 +61,65 @@ def test_a_file_in_pieces_reads_as_it_does_whole(tmp_path, case):
     assert_same(wb.scan(path).collect(), wb.read(path))
 
 
+@pytest.mark.filterwarnings("ignore:the mark in")
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("early", ["1,250", "1.250"])
+@pytest.mark.parametrize("late", ["1,5", "1.5", "1,250,000", "1.250.000", "1,250.5", "1.250,5"])
+def test_a_late_number_settles_the_mark_of_those_before_it(tmp_path, delimiter, early, late):
+    header, first, last = (f'id{delimiter}"{value}"\n' for value in ("v", early, late))
+    (whole := tmp_path / "whole.csv").write_text(header + first * 1100 + last * 3)
+    (folder := tmp_path / "parts").mkdir()
+    written(folder, a=header + first * 1100, b=header + last * 3)
+    expected = wb.read(whole)
+    assert expected.types["v"] != "text"
+    for path in (whole, folder):
+        assert_same(wb.scan(path).collect(), expected)
+        assert_same(wb.scan(path, columns="v").collect(), expected.select("v"))
+
+
+def test_a_column_that_neither_mark_fits_is_text_or_not_of_its_type(tmp_path):
+    written(tmp_path, a="id,v\n" + "x,1.5\n" * 200 + "x,\n" * 200 + 'x,"1,5"\n')
+    assert wb.scan(tmp_path).collect().drop_missing()["v"].to_list()[-2:] == ["1.5", "1,5"]
+    with pytest.raises(errors.ReadError, match=r'row 401, column "v": "1,5" is not float'):
+        wb.scan(tmp_path, types={"v": "float"})
+
+
+def test_files_that_show_different_marks_keep_their_own(tmp_path):
+    written(tmp_path, a='v,w\n"1,250",0.5\n', b="v;w\n1,5;0,5\n")
+    assert wb.scan(tmp_path).collect()["v"].to_list() == [1250, 1.5]
+
+
+def test_a_spelling_is_settled_beside_files_that_take_none(tmp_path):
+    written(tmp_path, a="n;v\nx;1.250\n", b="n;v\nx;0,5\n")
+    wb.Frame({"n": ["x"], "v": [2.5]}).write(tmp_path / "c.parquet")
+    assert wb.scan(tmp_path).collect()["v"].to_list() == [1250, 0.5, 2.5]
+
+
+def test_an_empty_file_is_an_empty_partition_where_there_are_no_names(tmp_path):
+    written(tmp_path, a="ann,1\nbob,2\n", b="")
+    assert wb.scan(tmp_path, header=False).shape == (2, 2)
+    with pytest.raises(errors.ReadError, match=r"b\.csv.* empty"):
+        wb.scan(tmp_path)
+
+
+@pytest.mark.parametrize("text", ["x\n1\n", "x,month\n1,01\n"])
+def test_a_folder_s_column_takes_the_type_asked_for(tmp_path, text):
+    (folder := tmp_path / "month=01").mkdir()
+    written(folder, a=text)
+    found = wb.scan(tmp_path, types={"month": "int", "x": "float"}).collect()
+    assert_same(found, wb.Frame({"x": [1.0], "month": [1]}))
+    with pytest.raises(errors.ColumnNotFoundError, match="mouth"):
+        wb.scan(tmp_path, types={"month": "int", "mouth": "int"})
+
+
+def test_a_time_too_remote_for_another_file_s_unit_names_its_file(tmp_path):
+    for name, unit, ticks in [("far", "us", 2**57), ("fine", "ns", 1)]:
+        times = pa.table({"x": pa.array([ticks], pa.timestamp(unit))})
+        parquet.write_table(times, tmp_path / f"{name}.parquet")
+    with pytest.raises(errors.InvalidTypeError, match=r"far\.parquet.* too remote"):
+        wb.scan(tmp_path).collect()
+
+
 @pytest.mark.filterwarnings("ignore::workbench.WorkbenchWarning")
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "utf-8-sig"])
 def test_other_encodings(tmp_path, encoding):

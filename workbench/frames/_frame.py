@@ -577,7 +577,8 @@ def as_frame(table: Any, *, copy: bool = False) -> Frame:
     if isinstance(table, Frame):
         return table
     if isinstance(table, str | os.PathLike):
-        return Frame._wrap(*read_contents(table, ReadOptions()))
+        options = ReadOptions()
+        return Frame._wrap(*read_contents(table, options), spelling=options.spelling)
     is_pandas = isinstance(table, pd.DataFrame)
     labels = (
         {str(label): label for label in table.columns if not isinstance(label, str)}

@@ -37,6 +37,24 @@ class Inspection:
     oversized: Sequence[str] = ()
     """Integer columns that only text can hold, though their `types` do not show it."""
 
+    @property
+    def delimiter(self) -> str | None:
+        """None unless it is delimited text."""
+        return next((p.dialect.delimiter for p in self.parts if isinstance(p, Lines)), None)
+
+
+def findings_of(found: Sequence[Inspection]) -> Findings:
+    """Of all the files."""
+    findings = Findings()
+    for each in found:
+        findings.absorb(each.findings)
+    return findings
+
+
+def text_columns(found: Sequence[Inspection]) -> set[str]:
+    """Those that have text in some file."""
+    return {name for each in found for name, seen in each.types.items() if seen == (TEXT, True)}
+
 
 def _within_a_file(name: str, pieces: Sequence[Seen]) -> tuple[DataType, bool]:
     """As when it is read whole, a column that is anything else anywhere is text."""

@@ -60,6 +60,7 @@ class Scan:
         # Whether its rows are sure to come in the same order each time.
         self._is_steady = False
         self._notes = tuple(notes)
+        self._spelling: dict[str, str] = {}
 
     @property
     def _types(self) -> Types:
@@ -116,7 +117,7 @@ class Scan:
 
     def _stacked(self, frames: Iterable[Frame]) -> Frame:
         stacked = concat([frame for frame in frames if len(frame)] or [no_rows(self._types)])
-        return Frame._wrap(stacked._columns, self._notes)
+        return Frame._wrap(stacked._columns, self._notes, spelling=self._spelling)
 
     @property
     def columns(self) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from workbench._wording import listing, quote
-from workbench.errors import InvalidTypeError, InvalidValueError
+from workbench.errors import IntegerOverflowError, InvalidTypeError, InvalidValueError
 from workbench.frames import Column, DataType, Frame
 from workbench.frames._column import about
 from workbench.frames._combining import as_type, common_type, gaps
@@ -71,7 +71,10 @@ def _in_type(column: Column, kind: DataType) -> Column:
         raise InvalidTypeError(f"it has {family(own)} here, and {family(kind)} elsewhere")
     if (own.name, kind.name) == ("float", "int"):
         return column.cast("int")
-    changed = Column._of(as_type(column._operand, kind))
+    try:
+        changed = Column._of(as_type(column._operand, kind))
+    except IntegerOverflowError:
+        raise InvalidTypeError("its times are too remote for the finer unit elsewhere") from None
     if own.is_temporal and (changed != column).max():
         raise InvalidTypeError("it has finer times here than elsewhere")
     return changed

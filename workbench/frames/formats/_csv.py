@@ -104,9 +104,10 @@ class _Parser:
         self._options = options
         self._names = dialect.layout.names
         options.check_names(self._names)
-        self._kinds = [
-            KINDS.get(options.type_of(name) or "", lib.WB_CSV_EMPTY) for name in self._names
-        ]
+        # A column with a mark of its own is left to refining.
+        self._marked = {name for name in options.marks or () if name not in skipped}
+        types = ("text" if name in self._marked else options.type_of(name) for name in self._names)
+        self._kinds = [KINDS.get(kind or "", lib.WB_CSV_EMPTY) for kind in types]
         self._refusals: dict[str, tuple[str, ReadError]] = {}
         self.guessed_words = (
             NULL_WORDS if options.null_values is None and options.types != "text" else ()
@@ -187,14 +188,14 @@ class _Parser:
         return parsed._replace(columns=columns)
 
     @property
-    def has_refusals(self) -> bool:
+    def needs_refining(self) -> bool:
         """Whether some column was not plainly of the type asked for, and has been read as text."""
-        return bool(self._refusals)
+        return bool(self._refusals or self._marked)
 
     def misfit(self, name: str, row: int, text: str) -> ReadError:
         """The error for a value that is not of the type asked for, with its line if known."""
-        cause, error = self._refusals[name]
-        if cause.startswith(f'"{text[:20]}'):
+        cause, error = self._refusals.get(name, ("", None))
+        if error and cause.startswith(f'"{text[:20]}'):
             return error
         kind, row = self._options.type_of(name), self._dialect.rows_before + row
         return self._source.error(
@@ -302,12 +303,14 @@ def read_rows(source: Source, dialect: Dialect, options: ReadOptions) -> Rows:
         not (decimal or refiner.decimal)
         and evidence.unclear
         and dialect.delimiter == ";"
-        and not options.types
+        and not (options.types or options.marks)
     ):
         findings.warnings.append(ambiguous_mark(quote(evidence.unclear), "."))
     columns = refiner.apply(decimal, dialect.delimiter, findings)
-    if any(c.type == "float" and c.missing < len(c) for c in parsed.columns.values()):
-        findings.decimals.add(decimal or ".")
+    for name, column in parsed.columns.items():
+        if column.type == "float" and column.missing < len(column):
+            findings.marks[name] = [decimal or "."]
+    findings.sure_decimals.update(filter(None, [decimal or refiner.decimal]))
     options.spelling = findings.spelling
     users = findings.null_words.items()
     rarer_words = {w for w, names in users if not all(columns[n]._operand.is_blank for n in names)}
@@ -333,7 +336,7 @@ def read_columns(
     if is_settled and 0 < len(wanted) < len(layout.names) and all(map(options.type_of, wanted)):
         parser = _Parser(source, dialect, options, set(layout.names) - set(wanted))
         parsed = parser.parse(decimal or ".")
-        if not (parser.has_refusals or parsed.outcome.bare_rows):
+        if not (parser.needs_refining or parsed.outcome.bare_rows):
             return parsed.columns
     return read_rows(source, dialect, options).columns
 

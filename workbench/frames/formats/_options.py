@@ -35,6 +35,8 @@ class ReadOptions:
     date_order: str | None = None
     skip_footer: int | None = None
     pad_rows: bool | None = None
+    marks: Mapping[str, str] | None = None
+    """The decimal marks of single columns, as other parts of a scan have shown them."""
     spelling: dict[str, str] | None = None
     """Set by reading delimited text: the `decimal` and `date_order` that its columns share."""
 

@@ -45,7 +45,11 @@ class Findings:
     remarks: dict[str, list[str]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     null_words: dict[str, list[str]] = field(default_factory=dict)
-    decimals: set[str] = field(default_factory=set)
+    marks: dict[str, list[str]] = field(default_factory=dict)
+    """The decimal marks that each column was read with, if they mattered to it."""
+    guessed_marks: set[str] = field(default_factory=set)
+    """The columns that either would have fitted."""
+    sure_decimals: set[str] = field(default_factory=set)
     date_orders: set[str] = field(default_factory=set)
     sure_date_orders: set[str] = field(default_factory=set)
     """Those of columns that had no other reading."""
@@ -54,17 +58,27 @@ class Findings:
 
     def absorb(self, other: "Findings") -> None:
         """Add those of more rows."""
-        for ours, theirs in ((self.remarks, other.remarks), (self.null_words, other.null_words)):
+        for ours, theirs in (
+            (self.remarks, other.remarks),
+            (self.null_words, other.null_words),
+            (self.marks, other.marks),
+        ):
             for key, names in theirs.items():
                 ours[key] = list(dict.fromkeys([*ours.get(key, ()), *names]))
         for name, later in other.obstacles.items():
             first = self.obstacles.get(name, later._replace(rows=0))
             self.obstacles[name] = first._replace(rows=first.rows + later.rows)
         self.warnings += [message for message in other.warnings if message not in self.warnings]
-        self.decimals |= other.decimals
+        self.guessed_marks |= other.guessed_marks
+        self.sure_decimals |= other.sure_decimals
         self.date_orders |= other.date_orders
         self.sure_date_orders |= other.sure_date_orders
         self.guessed_date_orders |= other.guessed_date_orders
+
+    @property
+    def decimals(self) -> set[str]:
+        """The marks of all the columns."""
+        return {mark for marks in self.marks.values() for mark in marks}
 
     @property
     def spelling(self) -> dict[str, str]:
@@ -111,7 +125,7 @@ def _remark_on(
         "In @, two-digit years are taken to be from 1969 to 2068.": clues & lib.WB_SPELT_SHORT_YEAR,
     }
     if clues & (lib.WB_SPELT_FRACTION | lib.WB_SPELT_GROUPED):
-        findings.decimals.add(reading.decimal)
+        findings.marks[name] = [reading.decimal]
     if clues & lib.WB_SPELT_ORDERED:
         findings.date_orders.add(reading.date_order)
     for template in filter(remarks.get, remarks):
@@ -133,7 +147,8 @@ class Refiner:
             kind = options.type_of(name)
             if column.type != "text" or kind == "text":
                 continue
-            settings = (options.decimal, options.thousands, options.date_order, options.null_values)
+            decimal = (options.marks or {}).get(name, options.decimal)
+            settings = (decimal, options.thousands, options.date_order, options.null_values)
             interpreter = Interpreter(column._operand, *settings, accept_codes=kind is not None)
             if readings := interpreter.read_as(kind) if kind else interpreter.infer():
                 self.readings[name] = readings
@@ -175,11 +190,8 @@ class Refiner:
         self, name: str, decimal: str | None, delimiter: str, findings: Findings
     ) -> Reading:
         known = decimal or self.decimal
-        chosen = next(
-            r
-            for r in self.readings[name]
-            if r.decimal == (known or ("," if delimiter == ";" else "."))
-        )
+        wanted = known or usual_mark(delimiter)
+        chosen = next(reading for reading in self.readings[name] if reading.decimal == wanted)
         # In a comma-separated file, a comma that had to be quoted groups thousands.
         if not known and delimiter != ",":
             mark = "," if self._columns[name].text.contains(",").max() else "."
@@ -199,9 +211,15 @@ class Refiner:
                 findings.guessed_date_orders.add(chosen.date_order)
             else:
                 chosen = self._choose_mark(name, decimal, delimiter, findings)
+                findings.guessed_marks.add(name)
             _remark_on(name, chosen, self._options, decimal or ".", findings)
             columns[name] = Column._of(chosen.values)
         return apply_types(columns, self._options)
+
+
+def usual_mark(delimiter: str | None) -> str:
+    """The decimal mark to take where nothing shows it."""
+    return "," if delimiter == ";" else "."
 
 
 def ambiguous_mark(example: str, decimal: str) -> str:
