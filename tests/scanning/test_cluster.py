@@ -120,6 +120,30 @@ def test_stopping_a_study_stops_its_fits(client, table):
     client.wait_until(lambda: is_idle(client))
 
 
+def test_closing_the_client_ends_its_work_with_a_clear_error(client, table, spread, tmp_path):
+    def stall(features):
+        (tmp_path / "begun").touch()
+        while not (tmp_path / "released").exists():
+            time.sleep(0.02)
+        return features
+
+    model = make_pipeline(FunctionTransformer(stall), LogisticRegression())
+    try:
+        with type(client)(client.scheduler.address, set_as_default=False) as brief:
+            scan = wb.scan(spread(table, CUTS), client=brief)
+            study = wb.cross_validate(
+                table, "flag", model=model, features=["x"], client=brief, background=True
+            )
+            client.wait_until((tmp_path / "begun").exists)
+        client.wait_until(lambda: study.state != "running")
+    finally:
+        (tmp_path / "released").touch()
+    for call in (study.wait, scan.head, partial(wb.tune, table, "flag", client=brief)):
+        with pytest.raises(errors.StateError, match=r"client (is|was) closed"):
+            call()
+    client.wait_until(lambda: is_idle(client))
+
+
 def test_a_client_has_to_be_one(table):
     with pytest.raises(errors.InvalidTypeError, match=r"Client\(address\)"):
         wb.cross_validate(table, "flag", client="tcp://scheduler:8786")

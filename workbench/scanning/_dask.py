@@ -50,12 +50,27 @@ def checked_client(client: Any) -> Any:
             f"client must be a distributed.Client, not {type(client).__name__}; for a scheduler's "
             "address, pass Client(address)"
         )
+    return connected(client)
+
+
+def is_closed(client: Any) -> bool:
+    """Also while it is closing."""
+    return client.status in ("closing", "closed")
+
+
+def connected(client: Any) -> Any:
+    """`client`, unless it is closed: then its futures may never end."""
+    if is_closed(client):
+        raise StateError(
+            "the Dask client is closed; finish the work inside its with block, or start again "
+            "with an open one"
+        )
     return client
 
 
 def capacity(client: Any) -> int:
     """How many tasks its workers can run at once."""
-    return max(1, sum(client.nthreads().values()))
+    return max(1, sum(connected(client).nthreads().values()))
 
 
 def is_cancelled() -> bool:
@@ -90,8 +105,11 @@ def _opaque(value: Any) -> Any:
 def awaited(future: Any, done: int, total: int) -> Any:
     """Its result. Meanwhile this thread's watcher hears how many are `done`, and can cancel."""
     while not future.done():
+        connected(future.client)
         native.report(done, total)
         time.sleep(_POLL_SECONDS)
+    if future.cancelled():
+        raise StateError("Dask cancelled the work: its client was closed, or lost its scheduler")
     return future.result()
 
 
@@ -105,7 +123,7 @@ class Workers:
         if self._client is None and (distributed := sys.modules.get("distributed")):
             with suppress(ValueError):
                 return distributed.default_client()
-        return self._client
+        return None if self._client is None else connected(self._client)
 
     @staticmethod
     def _tasks(task: Callable[[Any, int], Any], items: Sequence[Any]) -> list[Any]:
@@ -118,7 +136,9 @@ class Workers:
         if (client := self._find_client()) is None:
             yield from (node.compute() for node in nodes)
             return
-        futures = in_order(lambda n: client.compute(nodes[n]), len(nodes), capacity(client) + 1)
+        futures = in_order(
+            lambda n: connected(client).compute(nodes[n]), len(nodes), capacity(client) + 1
+        )
         with closing(futures):
             for done, future in enumerate(futures):
                 yield awaited(future, done, len(nodes))

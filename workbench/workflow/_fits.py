@@ -7,7 +7,14 @@ from typing import Any, NamedTuple
 
 from workbench import _native as native
 from workbench.callbacks import Callback, RunControls
-from workbench.scanning._dask import awaited, capacity, is_cancelled, on_worker
+from workbench.scanning._dask import (
+    awaited,
+    capacity,
+    connected,
+    is_cancelled,
+    is_closed,
+    on_worker,
+)
 from workbench.split import Split
 from workbench.split._splits import Division
 from workbench.training import Brief, Evaluation, Record, Run
@@ -75,7 +82,7 @@ class RemoteFits:
     def _submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(function, *arguments, pure=False)
+            return connected(self._client).submit(function, *arguments, pure=False)
 
     def score(self, wanted: Iterable[tuple[Hashable, Fit]], look_up: Callable[[], None]) -> Scored:
         """The first of the `wanted`. Any that were begun, and are no longer wanted, are dropped."""
@@ -100,9 +107,10 @@ class RemoteFits:
 
     def _drop(self, keys: Sequence[Hashable]) -> None:
         if futures := [self._futures.pop(key) for key in keys]:
-            self._client.cancel(futures)
+            connected(self._client).cancel(futures)
 
     def close(self) -> None:
         """Leave no task behind."""
-        self._drop(list(self._futures))
-        self._problem.cancel()
+        if not is_closed(self._client):
+            self._drop(list(self._futures))
+            self._problem.cancel()
