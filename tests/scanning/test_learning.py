@@ -28,6 +28,13 @@ def test_encoders_learn_what_they_would_in_memory(table, spread, encoder):
     np.testing.assert_array_equal(found.collect().to_pandas(), expected)
 
 
+@pytest.mark.parametrize("name", ["Frequency", "OneHot", "Ordinal", "Table", "Target"])
+def test_no_encoder_takes_the_named_target_for_a_feature(table, spread, name):
+    scan = wb.scan(spread(table, CUTS), columns=["word", "flag"])
+    encoder = getattr(preprocessing, f"{name}Encoder")().fit(scan, "flag")
+    assert encoder.feature_names_in_.tolist() == ["word"]
+
+
 @pytest.mark.parametrize("target", ["far", "steps", "flag"])
 @pytest.mark.parametrize("smooth", ["auto", 3.0])
 def test_target_encoding(table, spread, target, smooth):

@@ -248,6 +248,17 @@ def test_a_table_encoder_fits_and_transforms_a_scan(rows, spread, monkeypatch, o
     assert encoder.fit(X, table["kind"]).explain() == told
 
 
+@pytest.mark.parametrize("container", ["pandas", "polars"])
+@pytest.mark.parametrize("name", ["TableEncoder", "FrequencyEncoder"])
+def test_a_scan_stays_one_whatever_set_output_asks(rows, spread, name, container):
+    table = rows.select(["kind"])
+    scan, encoder = wb.scan(spread(table, CUTS)), getattr(wb.preprocessing, name)().fit(table)
+    expected = encoder.transform(table)
+    found = encoder.set_output(transform=container).fit_transform(scan).collect()
+    np.testing.assert_array_equal(found.to_pandas(), expected)
+    assert type(encoder.transform(table)).__module__.startswith(container)
+
+
 @pytest.mark.parametrize("model", ["boosting", "forest"])
 def test_the_binned_rows_are_freed_before_the_scoring(rows, monkeypatch, model):
     begin, evaluate, binned, alive = TreeLearner.__init__, _train.evaluate, [], []
@@ -264,3 +275,21 @@ def test_the_binned_rows_are_freed_before_the_scoring(rows, monkeypatch, model):
     monkeypatch.setattr(_train, "evaluate", evaluate_watched)
     wb.train(rows, "target", model=model, features=["x", "word"], epochs=3)
     assert alive == [False]
+
+
+@pytest.mark.parametrize("opened", [wb.scan, str])
+def test_a_model_reads_a_file_as_its_training_files_were_spelt(tmp_path, opened):
+    days = pd.date_range("2020-01-01", periods=1000)
+    table = pd.DataFrame({"day": days.strftime("%d/%m/%Y"), "month": days.month * 1.01})
+    table.to_csv(tmp_path / "train.csv", index=False)
+    (tmp_path / "new.csv").write_text("day,shop\n03/11/2020,a\n")
+    model = wb.train(opened(tmp_path / "train.csv"), "month").model
+    assert model.predict(tmp_path / "new.csv") == pytest.approx([11.11], abs=0.2)
+
+
+@pytest.mark.parametrize("name", ["BoostingClassifier", "BoostingRegressor"])
+def test_scoring_an_estimator_asks_for_a_table_in_memory(spread, name):
+    scan = wb.scan(spread(wb.Frame({"x": range(60), "y": [0, 1] * 30}), [20]))
+    model = getattr(wb.models, name)(2).fit(scan, "y")
+    with pytest.raises(wb.WorkbenchError, match="needs a table in memory"):
+        model.score(scan, "y")

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 
 import workbench as wb
 from tests.exploring.replaying import check_replay
@@ -86,6 +87,13 @@ def test_a_brush_keeps_the_rows_drawn_in_its_box_and_replays(view, model, box):
     assert dict(zip(*lit["points"].values(), strict=True)) == inside
     assert (lit["box"], view.selected_rows) == (list(box), sum(inside.values()))
     check_replay(view, TABLE)
+
+
+def test_a_brush_replays_whatever_scikit_learn_s_output_is_set_to(view):
+    with sklearn.config_context(transform_output="pandas"):
+        brush(view, LEFT)
+        assert 0 < view.selected_rows < len(TABLE)
+        check_replay(view, TABLE)
 
 
 def test_a_brush_is_a_filter_like_any_other(view):

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -39,9 +40,11 @@ def test_a_training_rows_score_does_not_know_its_target():
     assert roc_auc_score(NOISE, encoder.transform(TABLE)[:, 0]) > 0.7
 
 
-def test_regrown_trees_are_not_shown_scores_that_know_their_targets():
+@pytest.mark.parametrize("output", ["default", "pandas", "polars"])
+def test_regrown_trees_are_not_shown_scores_that_know_their_targets(output):
     hint = np.where(np.arange(500) % 5 == 0, ~NOISE, NOISE)
-    run = wb.train(TABLE[["review"]].assign(hint=hint, y=NOISE), "y")
+    with sklearn.config_context(transform_output=output):
+        run = wb.train(TABLE[["review"]].assign(hint=hint, y=NOISE), "y")
     assert any("grown again" in note for note in run.notes)
     assert run.metrics["accuracy"] > 0.72
 
@@ -55,6 +58,14 @@ def test_nor_are_the_pieces_of_a_scan(model, resident, tmp_path, monkeypatch):
     scan = wb.scan(tmp_path / "table.parquet")
     assert wb.train(scan, "y", model=model, features=["review", "hint"]).metrics["accuracy"] > 0.7
     assert wb.train(scan, "happy", model=model).metrics["auc"] > 0.95
+
+
+def test_trees_that_are_regrown_from_a_small_scan_are_those_of_the_table(tmp_path):
+    table = wb.Frame(TABLE[["review", "happy"]])
+    table.write(tmp_path / "table.parquet")
+    there, here = (wb.train(each, "happy") for each in (wb.scan(tmp_path), table))
+    assert any("grown again" in note for note in there.notes)
+    np.testing.assert_array_equal(there.model.predict_proba(NEW), here.model.predict_proba(NEW))
 
 
 def test_held_out_texts_influence_nothing():

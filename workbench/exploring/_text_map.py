@@ -112,11 +112,10 @@ class Region(Condition):
 
     def lines(self, column: str, embedder: str) -> list[str]:
         """The code of the filter, given that of the column and the name of the map's embedder."""
-        sides = [
-            f'(places["{axis}"] {symbol} {spelt(edge)})' for axis, symbol, edge in self._sides()
-        ]
+        sides = [f"(places[{axis}] {symbol} {spelt(edge)})" for axis, symbol, edge in self._sides()]
         return [
             f"places = wb.Frame({embedder}.transform({column}))",
+            "places = [places[axis] for axis in places]",
             "frame = frame.filter(",
             f"    ~{column}.is_missing()",
             *(f"    & {side}" for side in sides),

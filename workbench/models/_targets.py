@@ -15,6 +15,7 @@ from workbench._arguments import real_number
 from workbench._wording import counted, listing, quote, unique_names
 from workbench.errors import InvalidValueError
 from workbench.frames import Column, Frame, as_column, as_frame, as_tensor, factorize, locate, take
+from workbench.frames._tables import needs_memory
 from workbench.frames._types import Originals
 from workbench.models._estimator import Estimator, as_finite, as_vector
 from workbench.models._rows import Features, Rows
@@ -88,6 +89,12 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _likeliest(self, features: Features) -> Tensor:
         return self._probabilities(features).argmax(axis=-1)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy of its predictions for a table in memory."""
+        if is_in_pieces(X):
+            raise needs_memory()
+        return float(super().score(X, y, sample_weight))
 
     def predict_proba(self, X: Any) -> Any:
         """An array of each row's probability of each class, in the order of `classes_`.
@@ -203,6 +210,12 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
         if is_in_pieces(X):
             return self._of_pieces(X, Regressor._prediction_frame)
         return self._values(self._read(X)).numpy()
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The R² of its predictions for a table in memory."""
+        if is_in_pieces(X):
+            raise needs_memory()
+        return float(super().score(X, y, sample_weight))
 
     def _prediction_frame(self, frame: Frame) -> Frame:
         values = self.predict(frame)

@@ -45,7 +45,7 @@ class FrequencyEncoder(Encoder):
         """Count the categories."""
         self._shares = {
             name: Shares.fit(census.missing, census.counts, census.rows if self.normalize else 1)
-            for name, census in take_census(X).items()
+            for name, census in take_census(X, y).items()
         }
         self._end_fit(X, {name: shares.categories for name, shares in self._shares.items()})
         return self
@@ -100,7 +100,7 @@ class OneHotEncoder(Encoder):
     @fitting
     def fit(self, X: Any, y: Any = None) -> "OneHotEncoder":
         """Find the categories, and which are rare."""
-        censuses = take_census(X)
+        censuses = take_census(X, y)
         self._flags = {}
         for name, census in censuses.items():
             with about(name):
@@ -148,7 +148,7 @@ class OrdinalEncoder(Encoder):
     @fitting
     def fit(self, X: Any, y: Any = None) -> "OrdinalEncoder":
         """Find the categories, or check those given."""
-        found = {name: census.counts["value"] for name, census in take_census(X).items()}
+        found = {name: census.counts["value"] for name, census in take_census(X, y).items()}
         for name, values in (self.categories or {}).items():
             given = as_column(values, copy=True)
             if len(factorize(given)[0]) < len(given):

@@ -34,12 +34,16 @@ class Census(NamedTuple):
         return self.rows - int(self.counts["count"].sum())
 
 
-def take_census(X: Any) -> dict[str, Census]:
-    """Every category is kept, so they have to fit in memory, though the rows need not."""
+def take_census(X: Any, y: Any) -> dict[str, Census]:
+    """Every category is kept, so they have to fit in memory, though the rows need not.
+
+    A scan has its target among its columns, and `y` names that one to leave it out.
+    """
     if not is_in_pieces(X):
         frame = training_frame(X)
         return {name: Census(tally(frame[name]), len(frame)) for name in frame}
     scan = as_scan(X)._require_data("fit on")
+    scan = scan.drop(y) if isinstance(y, str) else scan
     found = scan._fold(*each_of({name: tallying(name) for name in scan.columns}))
     return {name: Census(counts.frame, len(scan)) for name, counts in found.items()}
 

@@ -41,6 +41,16 @@ class Encoder(Transformer):
             return map_rows(X, self._inputs, copy.copy(self)._as_frame)
         return self._encode(self._find(X))
 
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Learn from some rows, and encode them.
+
+        Examples
+        --------
+        >>> wb.preprocessing.OrdinalEncoder().fit_transform({"size": ["S", "L"]}).ravel()
+        array([1., 0.])
+        """
+        return self.fit(X, y).transform(X)
+
     def _as_frame(self, frame: Frame) -> Frame:
         return Frame(dict(zip(self.get_feature_names_out(), self._encode(frame).T, strict=True)))
 

@@ -148,6 +148,8 @@ class TableEncoder(Transformer):
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Learn from the training rows, and encode them without letting their targets leak."""
+        if is_in_pieces(X) and y is None:
+            return self.fit(X).transform(X)
         return self._encode(X, *self._fit(X, y))
 
     def transform(self, X: Any) -> Any:

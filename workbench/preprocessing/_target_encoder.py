@@ -75,7 +75,7 @@ class TargetEncoder(Encoder):
         self._fit(X, y, cross_fit=False)
         return self
 
-    def fit_transform(self, X: Any, y: Any) -> NDArray[np.float64]:
+    def fit_transform(self, X: Any, y: Any) -> NDArray[np.float64]:  # type: ignore[override]
         """Learn the encodings, and encode each training row out of fold.
 
         Examples

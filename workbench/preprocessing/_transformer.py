@@ -20,6 +20,7 @@ from workbench.preprocessing._table_estimator import (
     is_positional,
     require_rows_and_columns,
 )
+from workbench.scanning import is_in_pieces
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -57,8 +58,24 @@ def fitting(method: Method) -> Method:
     return cast(Method, fit)
 
 
+def _sparing_pieces(wrapped: Callable[..., Any], own: Callable[..., Any]) -> Callable[..., Any]:
+    """scikit-learn wraps a method for `set_output`, which a table in pieces cannot follow."""
+
+    @functools.wraps(own)
+    def method(self: Any, X: Any, *others: Any, **options: Any) -> Any:
+        return (own if is_in_pieces(X) else wrapped)(self, X, *others, **options)
+
+    return method
+
+
 class Transformer(TransformerMixin, TableEstimator):  # type: ignore[misc]
     """A subclass marks its fit with `fitting`, and ends it with `_note_inputs`."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        own = {n: method for n, method in vars(cls).items() if n in ("transform", "fit_transform")}
+        super().__init_subclass__(**options)
+        for name, method in own.items():
+            setattr(cls, name, _sparing_pieces(getattr(cls, name), method))
 
     def _names(self, name: str, label: str) -> list[str]:
         """The output names of the column `name`, which the caller knows as `label`."""

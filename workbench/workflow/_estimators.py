@@ -136,6 +136,10 @@ def prepares_itself(estimator: Any) -> bool:
 def encoder_for(estimator: Any) -> TableEncoder:
     """Our own estimators that take text and gaps get them, and all others get plain numbers."""
     if isinstance(estimator, Estimator) and get_tags(estimator).input_tags.string:
-        return TableEncoder(output="native")
-    # Clipping guards a classifier against wild values, but would stop a line from extrapolating.
-    return TableEncoder(clip=is_classifier(estimator))
+        encoder = TableEncoder(output="native")
+    else:
+        # Clipping guards a classifier against wild values, but stops a line from extrapolating.
+        encoder = TableEncoder(clip=is_classifier(estimator))
+    # What follows needs Frames and arrays, whatever `sklearn.set_config` asks of transformers.
+    encoder.set_output(transform="default")
+    return encoder

@@ -188,10 +188,9 @@ class Fitting:
         if self._regrowing and (successor := self._regrowing.successor()) is not None:
             rows = concat([{"row": self.training}, {"row": self.validation}]).sort("row")["row"]
             prepare, problem = self.model._prepare, self._problem
-            inputs = problem.prepared(
-                rows, prepare, prepare(problem.inputs(problem.resident(rows)))
-            )
-            inputs = self._out_of_fold.restored(rows, inputs)
+            restored, resident = self._out_of_fold.restored, problem.resident(rows)
+            sample = restored(resident, prepare(problem.inputs(resident)))
+            inputs = restored(rows, problem.prepared(rows, prepare, sample))
             self.model.estimator = successor.fit(inputs, self._targets(rows))
         return self.model
 

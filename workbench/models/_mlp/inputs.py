@@ -122,4 +122,4 @@ def fit_inputs(rows: Rows, categorical: set[str], *, clip: bool) -> Inputs:
         return PlainInputs.fit(rows, clip=clip)
     treatments = {name: "codes" for name in features.names if name in categorical}
     encoder = TableEncoder(output="codes", treatments=treatments, clip=clip, dtype="float32")
-    return EncodedInputs(encoder.fit(features.frame))
+    return EncodedInputs(encoder.set_output(transform="default").fit(features.frame))
