@@ -4,6 +4,8 @@ import weakref
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
 
 import workbench as wb
 from workbench.models._trees.binning import Binning
@@ -177,6 +179,21 @@ def test_what_cannot_stream_warns_that_it_has_a_sample(rows, spread, small_windo
         run = wb.train(scan, "target", model="linear", exclude=["kind"])
     assert "400 rows to train on" in " ".join(run.notes)
     assert run.metrics["r2"] > 0.7
+
+
+@pytest.mark.filterwarnings("ignore:.*needs its rows in memory")
+@pytest.mark.parametrize("model", [LogisticRegression(), LinearSVC()])
+def test_another_library_s_classifier_is_scored_on_every_held_out_row(
+    rows, spread, small_windows, model
+):
+    run = wb.train(wb.scan(spread(rows, CUTS)), "kind", model=model, features=["x", "word"])
+    held_out = rows.take(run.predictions.index.to_numpy())
+    predicted = run.model.predict(held_out)
+    assert len(held_out) == 600
+    assert run.predictions["predicted"].tolist() == predicted.tolist()
+    assert run.metrics["accuracy"] == pytest.approx(
+        np.mean(predicted == held_out["kind"].to_numpy())
+    )
 
 
 def test_mistakes_are_named(rows, spread):

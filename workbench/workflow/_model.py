@@ -228,6 +228,10 @@ class TableModel:
         choices = as_column(self._ask("predict", frame).reshape(len(frame))).cast("int")
         return take([self._target.labels], *take([self._learned], choices))[0]
 
+    def _choices(self, frame: Frame) -> Tensor:
+        """The `_predictions` of a classification, as positions among its labels."""
+        return self._target.encode(self._predictions(frame))
+
     def _outputs(self, frame: Frame) -> Tensor:
         """In float64: each class's probability, or the value."""
         is_classes = isinstance(self._target, Classes)

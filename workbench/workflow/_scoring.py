@@ -48,8 +48,8 @@ def evaluate(
     predicted = target.decode(outputs)
     if isinstance(target, Classes) and not isinstance(model.estimator, Estimator):
         # Another library's choice need not be the likeliest class, and accuracy is about choices.
-        predicted = model._predictions(features)
-        choices = tensor(np.eye(len(target.labels))[target.encode(predicted).numpy()])
+        choices = tensor(np.eye(len(target.labels))[problem.outputs(rows, model._choices).numpy()])
+        predicted = target.decode(choices)
         scores, bounds = _measure(held, actual, choices, clusters, seed)
         metrics["accuracy"] = scores["accuracy"]
         spans |= {name: bounds[name] for name in bounds if name == "accuracy"}
