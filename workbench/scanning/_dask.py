@@ -123,7 +123,7 @@ class Workers:
         if self._client is None and (distributed := sys.modules.get("distributed")):
             with suppress(ValueError):
                 return distributed.default_client()
-        return None if self._client is None else connected(self._client)
+        return self._client
 
     @staticmethod
     def _tasks(task: Callable[[Any, int], Any], items: Sequence[Any]) -> list[Any]:

@@ -45,7 +45,7 @@ def _inspected(options: ReadOptions, file: File, number: int) -> Inspection:
 
 def _files(path: Any, options: ReadOptions) -> list[File]:
     """With their folders' values in the types asked for."""
-    files = [File(*each).stamped() for each in find_files(path)]
+    files = [File(*each) for each in find_files(path)]
     for file in files:
         for name, value in file.keys.items():
             if kind := options.type_of(name):
@@ -53,7 +53,7 @@ def _files(path: Any, options: ReadOptions) -> list[File]:
                     (file.keys[name],) = as_column([value]).cast(kind).to_list()
     if options.header is False:
         # With no line of names, an empty partition is an empty file.
-        return [file for file in files if file.stamp[0]] or files
+        return [file for file in files if file.stamped().stamp[0]] or files
     return files
 
 
